@@ -1,0 +1,5 @@
+//! The calculator.
+
+fn main() {
+    divan::main();
+}

@@ -1,0 +1,135 @@
+//! The code generator behind `build.rs`. It is no part of the library; its tests include it.
+
+mod records;
+mod rows;
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
+use crate::name_key::name_key;
+use rows::{Result, Row};
+
+/// Product lines that people leave out, with the rank of the shorter name. A name resolves to the
+/// products of its lowest rank, so `Vega 20` is the chip and not the Radeon Pro Vega 20.
+const OPTIONAL_PREFIXES: [(&str, u8); 4] = [("rx", 0), ("pro", 1), ("aipro", 1), ("ryzen", 1)];
+
+/// Checks the data files, which `read` supplies by name, and returns them as Rust source.
+pub fn database(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String> {
+    let text = |file| read(file).map_err(|error| format!("data/{file}: {error}"));
+    let csv = |file| rows::csv(file, &text(file)?);
+    let isa = rows::handle_isa("isa.def", &text("isa.def")?)?;
+    let (more, products) = (csv("processors.csv")?, csv("products.csv")?);
+
+    let mut by_name = BTreeMap::new();
+    for (index, row) in isa.iter().enumerate() {
+        insert_once(&mut by_name, row.text("PROCESSOR")?, index, row)?;
+    }
+    let index_of = |row: &Row, name: &str| {
+        by_name.get(name).copied().ok_or_else(|| row.error(format!("{name} is not in isa.def")))
+    };
+
+    let (mut more_rows, mut by_machine, mut by_alias) =
+        (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+    for row in &more {
+        let index = index_of(row, row.text("name")?)?;
+        insert_once(&mut more_rows, row.text("name")?, row, row)?;
+        let machine = u8::try_from(row.positive("elf_machine")?)
+            .map_err(|_| row.error("elf_machine exceeds 0xff"))?;
+        insert_once(&mut by_machine, machine, index, row)?;
+        for alias in row.words("aliases")? {
+            insert_once(&mut by_alias, alias, index, row)?;
+        }
+    }
+    for row in &more {
+        if let Some(generic) = row.optional_text("generic_target")? {
+            let traits = more_rows.get(generic).map(|target| target.words("traits")).transpose()?;
+            row.require(
+                traits.is_some_and(|t| t.contains(&"generic")),
+                "generic_target names no generic target",
+            )?;
+        }
+    }
+
+    let mut product_code = vec![Vec::new(); isa.len()];
+    let mut by_product = BTreeMap::<String, Vec<(u8, (usize, usize, bool))>>::new();
+    for row in &products {
+        let processor = index_of(row, row.text("processor")?)?;
+        for (key, rank, is_codename) in product_keys(row)? {
+            by_product
+                .entry(key)
+                .or_default()
+                .push((rank, (processor, product_code[processor].len(), is_codename)));
+        }
+        product_code[processor].push(records::product(row)?);
+    }
+    let by_product = by_product.iter().map(|(key, ranked)| {
+        let best = ranked.iter().map(|(rank, _)| rank).min();
+        let matches: Vec<_> =
+            ranked.iter().filter(|(rank, _)| Some(rank) == best).map(|(_, found)| found).collect();
+        (key.as_str(), format!("&{matches:?}"))
+    });
+
+    let llvm_steps = csv("llvm-sgpr-steps.csv")?;
+    let processors = isa.iter().zip(&product_code).map(|(row, products)| {
+        let more = more_rows
+            .get(row.text("PROCESSOR")?)
+            .ok_or_else(|| row.error("no row in processors.csv"))?;
+        records::processor(row, more, products, &llvm_steps)
+    });
+    let groups = csv("target-groups.csv")?;
+    let groups = groups.iter().map(|row| {
+        let members: Vec<_> =
+            row.words("members")?.iter().map(|name| index_of(row, name)).collect::<Result<_>>()?;
+        Ok(format!("({:?}, &{members:?})", row.text("name")?))
+    });
+
+    Ok([
+        slice("PROCESSORS", "Processor", processors)?,
+        slice("TARGET_GROUPS", "(&str, &[usize])", groups)?,
+        slice("RUNTIMES", "Runtime", csv("runtimes.csv")?.iter().map(records::runtime))?,
+        map("BY_NAME", "&str, usize", by_name.clone()),
+        map("BY_MACHINE", "u8, usize", by_machine),
+        map("BY_ALIAS", "&str, usize", by_alias),
+        map("BY_PRODUCT", "&str, &[ProductMatch]", by_product),
+    ]
+    .concat())
+}
+
+/// The keys of a product, each with its rank and whether it is the chip's codename.
+fn product_keys(row: &Row) -> Result<Vec<(String, u8, bool)>> {
+    let key = |name| name_key(name).map(char::from).collect::<String>();
+    let full = key(row.text("name")?);
+    let shorter = OPTIONAL_PREFIXES
+        .iter()
+        .filter_map(|(prefix, rank)| Some((full.strip_prefix(prefix)?.into(), *rank, false)));
+    let codename = row.optional_text("codename")?.map(|codename| (key(codename), 0, true));
+    Ok(shorter.chain(codename).chain([(full.clone(), 0, false)]).collect())
+}
+
+fn insert_once<K: Ord + Copy + std::fmt::Display, V>(
+    map: &mut BTreeMap<K, V>,
+    key: K,
+    value: V,
+    row: &Row,
+) -> Result<()> {
+    row.require(map.insert(key, value).is_none(), &format!("{key} is listed twice"))
+}
+
+fn slice(name: &str, element: &str, items: impl Iterator<Item = Result<String>>) -> Result<String> {
+    Ok(format!(
+        "static {name}: &[{element}] = &[\n{}\n];\n",
+        items.collect::<Result<Vec<_>>>()?.join(",\n")
+    ))
+}
+
+fn map<K, V>(name: &str, types: &str, entries: impl IntoIterator<Item = (K, V)>) -> String
+where
+    K: Hash + Eq + phf_shared::PhfHash + phf_shared::FmtConst,
+    V: ToString,
+{
+    let mut map = phf_codegen::Map::new();
+    for (key, value) in entries {
+        map.entry(key, value.to_string());
+    }
+    format!("static {name}: phf::Map<{types}> = {};\n", map.build())
+}

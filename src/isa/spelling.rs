@@ -1,0 +1,292 @@
+//! One parser for every way to name a GPU.
+
+use std::str::FromStr;
+
+use super::name_key::name_key;
+use super::{
+    BY_ALIAS, BY_NAME, BY_PRODUCT, IsaVersion, PROCESSORS, Processor, Product, ProductKind,
+    ProductMatch, TargetId, by_name, by_pci_id, by_version, target_group,
+};
+
+/// No name is longer; the bound lets lookups work on the stack.
+const MAX_NAME_BYTES: usize = 128;
+const MAX_SUGGESTIONS: usize = 6;
+
+/// What a name stands for: a target, and the product if the name was one.
+///
+/// ```
+/// let gpu: isa_info::isa::Gpu = "7900xtx".parse()?;
+/// assert_eq!(gpu.target.processor.name, "gfx1100");
+/// assert_eq!(gpu.product.unwrap().compute_units, Some(96));
+/// # Ok::<(), isa_info::isa::NameError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gpu {
+    /// The processor, with the settings that the name stated.
+    pub target: TargetId,
+    /// The product, if the name singles one out.
+    pub product: Option<&'static Product>,
+}
+
+/// Why a name was not understood.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NameError {
+    /// No processor or product goes by the name.
+    #[error("unknown processor or product {name:?}{}", did_you_mean(suggestions))]
+    Unknown {
+        /// The text as given.
+        name: String,
+        /// Close names, best first.
+        suggestions: Vec<&'static str>,
+    },
+    /// The name covers several processors.
+    #[error("{name:?} could be {}; name one of them", candidates.join(", "))]
+    Ambiguous {
+        /// The text as given.
+        name: String,
+        /// Each processor, with a product where that helps.
+        candidates: Vec<String>,
+    },
+    /// A target ID's feature is misspelt, repeated or not one of the processor's.
+    #[error("bad target ID {name:?}: {reason}")]
+    Feature {
+        /// The text as given.
+        name: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// `native` was named and this machine's GPUs could not be identified.
+    #[error("`native` names no GPU here: {reason}")]
+    Native {
+        /// What was found instead.
+        reason: String,
+    },
+}
+
+fn did_you_mean(suggestions: &[&str]) -> String {
+    match suggestions {
+        [] => String::new(),
+        [only] => format!("; did you mean {only}?"),
+        [most @ .., last] => format!("; did you mean {} or {last}?", most.join(", ")),
+    }
+}
+
+impl<T: Into<TargetId>> From<T> for Gpu {
+    fn from(target: T) -> Self {
+        Self { target: target.into(), product: None }
+    }
+}
+
+impl FromStr for Gpu {
+    type Err = NameError;
+
+    fn from_str(text: &str) -> Result<Self, NameError> {
+        let name =
+            text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '"' | '\''));
+        if let Some(processor) = by_name(name) {
+            return Ok(processor.into());
+        }
+        let mut buffer = [0; MAX_NAME_BYTES];
+        let Some(lower) =
+            collect_into(name.bytes().map(|byte| byte.to_ascii_lowercase()), &mut buffer)
+        else {
+            return Err(NameError::Unknown { name: name.into(), suggestions: Vec::new() });
+        };
+        if let Some(gpu) = from_number_with_colons(lower) {
+            return Ok(gpu);
+        }
+        let bare = without_triple(lower);
+        if let Some(target) = from_old_feature_syntax(bare) {
+            return Ok(target.into());
+        }
+        let (stem, features) =
+            bare.split_once(':').map_or((bare, None), |(stem, rest)| (stem, Some(rest)));
+        let mut gpu = match from_processor_name(stem.trim()) {
+            Some(target) => target.into(),
+            None => from_group_or_product(stem.trim(), name)?,
+        };
+        if let Some(features) = features {
+            gpu.target = with_features(gpu.target.processor, features)
+                .map_err(|reason| NameError::Feature { name: name.into(), reason })?;
+        }
+        Ok(gpu)
+    }
+}
+
+fn collect_into(bytes: impl Iterator<Item = u8>, buffer: &mut [u8]) -> Option<&str> {
+    let mut length = 0;
+    for byte in bytes {
+        *buffer.get_mut(length)? = byte;
+        length += 1;
+    }
+    str::from_utf8(&buffer[..length]).ok()
+}
+
+/// Drops what precedes the target in an ISA name, a bundle entry, a compiler flag or a pip extra.
+fn without_triple(name: &str) -> &str {
+    let name =
+        name.strip_prefix("--offload-arch=").or(name.strip_prefix("device-")).unwrap_or(name);
+    match name.split_once("-amd-amdhsa") {
+        // Triples of 2026 carry the version themselves: amdgpu9.0a-amd-amdhsa.
+        Some((architecture, "" | "-")) => architecture.rsplit('-').next().unwrap_or(architecture),
+        Some((_, rest)) => rest.trim_start_matches("-unknown").trim_start_matches('-'),
+        None => name,
+    }
+}
+
+/// `AMD:AMDGPU:9:0:0` and lspci's `1002:740f`.
+fn from_number_with_colons(name: &str) -> Option<Gpu> {
+    if let Some(version) = name.strip_prefix("amd:amdgpu:") {
+        let IsaVersion { major, minor, stepping } =
+            IsaVersion::from_dotted(&version.replace(':', "."))?;
+        return from_processor_name(&format!("gfx{major}{minor:x}{stepping:x}")).map(Gpu::from);
+    }
+    let hex = name.trim_matches(['[', ']']).strip_prefix("1002:").or(name.strip_prefix("0x"))?;
+    let id = u16::from_str_radix(hex, 16).ok()?;
+    let processor = by_pci_id(id)?;
+    let product = only(processor.products.iter().filter(|product| product.pci_ids.contains(&id)));
+    Some(Gpu { target: processor.into(), product })
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
+/// `gfx906+xnack+sram-ecc`, in which an absent feature is off.
+fn from_old_feature_syntax(name: &str) -> Option<TargetId> {
+    let (stem, features) = name.split_once('+')?;
+    let has = |feature| Some(features.split('+').any(|named| named == feature));
+    let target = TargetId::new(by_name(stem)?, has("sram-ecc"), has("xnack"));
+    let stated =
+        [target.sramecc, target.xnack].iter().filter(|&&setting| setting == Some(true)).count();
+    (stated == features.split('+').count()).then_some(target)
+}
+
+fn from_processor_name(name: &str) -> Option<TargetId> {
+    if let Some(&index) = BY_NAME.get(name).or(BY_ALIAS.get(name)) {
+        return Some((&PROCESSORS[index]).into());
+    }
+    if let Some(processor) =
+        PROCESSORS.iter().find(|processor| processor.v2_xnack_name == Some(name))
+    {
+        return Some(TargetId::new(processor, None, Some(true)));
+    }
+    let target_version = || name.parse().ok().map(IsaVersion::from_target_version);
+    if let Some(processor) =
+        IsaVersion::from_dotted(name).or_else(target_version).and_then(by_version)
+    {
+        return Some(processor.into());
+    }
+    // `90a`, `gfx 90a`, `gfx11_generic` and `amdgpu9.0a`.
+    let digits =
+        |name: &'_ str| name.trim_start_matches("gfx").trim_start_matches([' ', '-', '_']).len();
+    let (tail, ignored) = match name.strip_prefix("amdgpu") {
+        Some(tail) => (tail, Some(b'.')),
+        None => (&name[name.len() - digits(name)..], None),
+    };
+    let tail = tail
+        .bytes()
+        .filter(|&byte| Some(byte) != ignored)
+        .map(|byte| if byte == b'_' { b'-' } else { byte });
+    by_name(collect_into("gfx".bytes().chain(tail), &mut [0; MAX_NAME_BYTES])?).map(TargetId::from)
+}
+
+fn from_group_or_product(stem: &str, name: &str) -> Result<Gpu, NameError> {
+    let ambiguous = |candidates| NameError::Ambiguous { name: name.into(), candidates };
+    if let Some(members) = target_group(stem) {
+        return match members.collect::<Vec<_>>()[..] {
+            [member] => Ok(member.into()),
+            ref members => {
+                Err(ambiguous(members.iter().map(|member| member.name.into()).collect()))
+            }
+        };
+    }
+    let mut buffer = [0; MAX_NAME_BYTES];
+    let key = collect_into(name_key(stem), &mut buffer).unwrap_or_default();
+    if key.is_empty() && stem.contains("graphics") {
+        // What the driver calls most integrated GPUs.
+        let is_integrated = |processor: &&Processor| {
+            processor.products.iter().any(|p| p.kind != ProductKind::Discrete)
+        };
+        return Err(ambiguous(
+            PROCESSORS.iter().filter(is_integrated).map(|p| p.name.into()).collect(),
+        ));
+    }
+    let Some(&matches) = BY_PRODUCT.get(key) else {
+        return Err(NameError::Unknown { name: name.into(), suggestions: suggestions(key) });
+    };
+    let processor = matches[0].0;
+    if matches.iter().any(|found| found.0 != processor) {
+        let mut distinct = matches.to_vec();
+        distinct.dedup_by_key(|found| found.0);
+        let describe =
+            |found: &ProductMatch| format!("{} ({})", PROCESSORS[found.0], product_of(found).name);
+        return Err(ambiguous(distinct.iter().map(describe).collect()));
+    }
+    let product = only(matches.iter().filter(|(_, _, is_codename)| !is_codename)).map(product_of);
+    Ok(Gpu { target: (&PROCESSORS[processor]).into(), product })
+}
+
+fn product_of(&(processor, product, _): &ProductMatch) -> &'static Product {
+    &PROCESSORS[processor].products[product]
+}
+
+fn with_features(processor: &'static Processor, features: &str) -> Result<TargetId, String> {
+    let mut target = TargetId::from(processor);
+    for feature in features.split(':').map(str::trim) {
+        let name = feature.strip_suffix(['+', '-']).unwrap_or(feature);
+        let (setting, is_offered) = match name {
+            "xnack" => (&mut target.xnack, processor.xnack_is_selectable()),
+            "sramecc" => (&mut target.sramecc, processor.sramecc),
+            _ => return Err(format!("unknown feature {feature:?}; there are sramecc and xnack")),
+        };
+        if !is_offered {
+            return Err(format!("{processor} has no {name} setting"));
+        }
+        if name == feature {
+            return Err(format!("{name} needs a sign: {name}+ or {name}-"));
+        }
+        if setting.replace(feature.ends_with('+')).is_some() {
+            return Err(format!("{name} is given twice"));
+        }
+    }
+    Ok(target)
+}
+
+/// The closest names: those that the key begins, or else within two edits.
+fn suggestions(key: &str) -> Vec<&'static str> {
+    // Decoders that print the stepping in decimal turn gfx90a into gfx9010.
+    let in_decimal = |p: &&Processor| {
+        key == format!("gfx{}{}{}", p.version.major, p.version.minor, p.version.stepping)
+    };
+    if let Some(processor) = PROCESSORS.iter().find(in_decimal) {
+        return vec![processor.name];
+    }
+    let processors = BY_NAME
+        .entries()
+        .chain(BY_ALIAS.entries())
+        .map(|(known, _)| (known.replace('-', ""), *known));
+    let products = BY_PRODUCT.entries().map(|(known, matches)| {
+        let product = product_of(&matches[0]);
+        (known.to_string(), product.codename.filter(|_| matches[0].2).unwrap_or(product.name))
+    });
+    let mut ranked: Vec<_> = processors
+        .chain(products)
+        .map(|(known, shown)| {
+            let is_begun = key.len() >= 4 && known.starts_with(key);
+            (if is_begun { 0 } else { strsim::osa_distance(key, &known) }, shown)
+        })
+        .filter(|&(distance, _)| distance <= 2 && distance * 3 <= key.len())
+        .collect();
+    ranked.sort_unstable();
+    ranked.dedup();
+    let best = ranked.first().map(|&(distance, _)| distance);
+    ranked
+        .iter()
+        .filter(|(distance, _)| Some(*distance) == best)
+        .take(MAX_SUGGESTIONS)
+        .map(|&(_, shown)| shown)
+        .collect()
+}

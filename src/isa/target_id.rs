@@ -1,0 +1,108 @@
+//! A processor with its xnack and sramecc settings.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Gpu, NameError, Processor};
+
+/// A target ID such as `gfx90a:sramecc+:xnack-`. A setting of `None` means "any", or that the
+/// processor has no such choice.
+///
+/// ```
+/// let target: isa_info::isa::TargetId = "GFX90A:xnack-:sramecc+".parse()?;
+/// assert_eq!(target.to_string(), "gfx90a:sramecc+:xnack-");
+/// # Ok::<(), isa_info::isa::NameError>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TargetId {
+    /// The processor or generic target.
+    pub processor: &'static Processor,
+    /// Whether ECC is on for on-chip memory.
+    pub sramecc: Option<bool>,
+    /// Whether page faults are replayed.
+    pub xnack: Option<bool>,
+}
+
+impl TargetId {
+    /// A target with the given settings, less those that the processor does not offer.
+    pub fn new(processor: &'static Processor, sramecc: Option<bool>, xnack: Option<bool>) -> Self {
+        Self {
+            processor,
+            sramecc: sramecc.filter(|_| processor.sramecc),
+            xnack: xnack.filter(|_| processor.xnack_is_selectable()),
+        }
+    }
+
+    /// This target as a running GPU has it: open settings become `sramecc+` and `xnack-`.
+    pub fn as_device(self) -> Self {
+        Self::new(self.processor, self.sramecc.or(Some(true)), self.xnack.or(Some(false)))
+    }
+
+    /// Whether code for `other` can serve this target: the same processor, and no setting that
+    /// the two state differently.
+    pub fn overlaps(self, other: TargetId) -> bool {
+        let agree = |a: Option<bool>, b: Option<bool>| a.is_none() || b.is_none() || a == b;
+        self.processor == other.processor
+            && agree(self.sramecc, other.sramecc)
+            && agree(self.xnack, other.xnack)
+    }
+}
+
+impl From<&'static Processor> for TargetId {
+    fn from(processor: &'static Processor) -> Self {
+        Self::new(processor, None, None)
+    }
+}
+
+impl FromStr for TargetId {
+    type Err = NameError;
+
+    fn from_str(text: &str) -> Result<Self, NameError> {
+        Ok(text.parse::<Gpu>()?.target)
+    }
+}
+
+impl fmt::Display for TargetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.processor.name)?;
+        for (setting, on, off) in
+            [(self.sramecc, ":sramecc+", ":sramecc-"), (self.xnack, ":xnack+", ":xnack-")]
+        {
+            if let Some(is_on) = setting {
+                f.write_str(if is_on { on } else { off })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for TargetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Serialize for TargetId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for TargetId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for TargetId {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "TargetId".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "string", "description": "A target ID such as gfx90a:sramecc+:xnack-" })
+    }
+}

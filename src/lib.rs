@@ -1,0 +1,13 @@
+//! What an AMD GPU offers, what your kernels use, how many waves fit and why, and whether a
+//! build will load. It needs no ROCm and no GPU.
+
+pub mod device;
+pub mod isa;
+mod names;
+pub mod occupancy;
+#[cfg(feature = "render")]
+pub mod render;
+pub mod text;
+pub mod units;
+
+pub use names::{gpu, gpus, processor};

@@ -1,0 +1,67 @@
+//! Occupancy as a function of one input, with the others held.
+
+use serde::Serialize;
+
+use super::Occupancy;
+use super::model::{Demand, Registers};
+
+/// The input that a curve varies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+pub enum Axis {
+    /// Vector registers per wave, AGPRs included.
+    Vgprs,
+    /// Bytes of LDS per work-group.
+    Lds,
+    /// Work-items per work-group.
+    WorkgroupSize,
+}
+
+/// One level of a curve. It starts just above the previous step's `up_to`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Step {
+    /// The largest input at this level.
+    pub up_to: u32,
+    /// Waves per SIMD at this level.
+    pub waves_per_simd: u32,
+}
+
+impl Occupancy {
+    /// Waves per SIMD over the whole range of `axis`. The curves leave register padding out,
+    /// since the compiler sets it anew when a kernel changes; a launch's size cannot change it.
+    pub fn curve(&self, axis: Axis) -> Vec<Step> {
+        let unpadded = self.without_padding().demand;
+        let Demand { processor, file, .. } = unpadded;
+        let (unit, end) = match axis {
+            Axis::Vgprs => (file.granule, file.addressable),
+            Axis::Lds => (processor.lds.granule, processor.lds.max_per_workgroup),
+            Axis::WorkgroupSize => (self.wave_size().lanes(), *self.workgroup_sizes().0.end()),
+        };
+        let mut steps: Vec<Step> = Vec::new();
+        for up_to in (1..=end.div_ceil(unit)).map(|count| end.min(count * unit)) {
+            let demand = match axis {
+                Axis::Vgprs => Demand {
+                    allocated: Registers { vector: up_to, ..unpadded.allocated },
+                    ..unpadded
+                },
+                Axis::Lds => Demand { static_lds: up_to, dynamic_lds: 0, ..unpadded },
+                Axis::WorkgroupSize => Demand { workgroup_size: up_to, ..self.demand },
+            };
+            let waves_per_simd = Self::of(demand).waves_per_simd();
+            match steps.last_mut() {
+                Some(last) if last.waves_per_simd == waves_per_simd => last.up_to = up_to,
+                _ => steps.push(Step { up_to, waves_per_simd }),
+            }
+        }
+        steps
+    }
+
+    /// Where this launch lies on `axis`.
+    pub fn position(&self, axis: Axis) -> u32 {
+        match axis {
+            Axis::Vgprs => self.demand.used().vector,
+            Axis::Lds => self.lds_bytes(),
+            Axis::WorkgroupSize => self.workgroup_size(),
+        }
+    }
+}

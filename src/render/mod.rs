@@ -1,0 +1,14 @@
+//! Results as text for people and as JSON or CSV for programs. Each renderer writes to an
+//! [`std::io::Write`] or returns a string.
+
+pub mod advice;
+pub mod chart;
+pub mod csv;
+pub mod device;
+pub mod json;
+mod look;
+pub mod processor;
+mod table;
+
+pub use look::{Look, Tone};
+pub use table::{Align, Cell, Table};

@@ -1,0 +1,24 @@
+//! Comparisons with LLVM and with reference data. They fail when their input is missing.
+
+mod comgr;
+mod kfd;
+#[allow(dead_code, reason = "this suite uses only part of it")]
+#[path = "../it/support.rs"]
+mod support;
+
+use std::path::PathBuf;
+
+/// The folder or file `relative` under the folder that `variable` names.
+fn under(variable: &str, relative: &str) -> PathBuf {
+    let root =
+        std::env::var_os(variable).unwrap_or_else(|| panic!("{variable} is not set; see .ci/run"));
+    PathBuf::from(root)
+        .join(relative)
+        .canonicalize()
+        .unwrap_or_else(|error| panic!("{variable}/{relative}: {error}"))
+}
+
+/// A file of the reference data, which belongs to others and is not in this repository.
+fn reference(relative: &str) -> PathBuf {
+    under("ISA_INFO_REFERENCE", relative)
+}
