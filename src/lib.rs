@@ -1,6 +1,8 @@
 //! What an AMD GPU offers, what your kernels use, how many waves fit and why, and whether a
 //! build will load. It needs no ROCm and no GPU.
 
+#[cfg(feature = "read")]
+pub mod atomic_file;
 pub mod device;
 pub mod isa;
 mod names;
