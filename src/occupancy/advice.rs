@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::launch::AGPR_ALIGNMENT;
-use super::model::Demand;
+use super::launch::{AGPR_ALIGNMENT, vector_registers};
+use super::model::{Demand, Registers};
 use super::{Limiter, Limiters, Occupancy};
 use crate::isa::Agprs;
 
@@ -126,12 +126,39 @@ impl Occupancy {
     }
 
     fn at_most_today(&self, budget: Budget) -> Budget {
-        Budget {
+        let step = Budget {
             vgprs: budget.vgprs.min(self.demand.vgprs),
             sgprs: budget.sgprs.zip(self.demand.used().scalar).map(|(most, today)| most.min(today)),
             lds_bytes: budget.lds_bytes.min(self.lds_bytes()),
             ..budget
+        };
+        // Registers come in granules, so one step can bring several waves.
+        Budget { waves_per_simd: Self::of(self.demand_at(&step)).waves_per_simd(), ..step }
+    }
+
+    /// This launch with the figures of `budget`, and no padding.
+    pub(super) fn demand_at(&self, budget: &Budget) -> Demand {
+        let Budget { vgprs, agprs, sgprs, lds_bytes, .. } = *budget;
+        let vector = vector_registers(self.demand.processor, vgprs, agprs);
+        let allocated = Registers { vector, scalar: sgprs };
+        Demand {
+            vgprs,
+            agprs,
+            sgprs,
+            allocated,
+            static_lds: lds_bytes,
+            dynamic_lds: 0,
+            ..self.demand
         }
+    }
+
+    /// The next step to recommend: [`Self::next_step`], unless that is impossible or leaves the
+    /// kernel no VGPR and giving up AGPRs would do.
+    pub fn advised_step(&self) -> Option<Budget> {
+        let step = self.next_step();
+        step.filter(|step| step.vgprs > 0 || self.demand.vgprs == 0)
+            .or_else(|| self.next_step_with_fewer_agprs())
+            .or(step)
     }
 
     /// The largest figure of each resource that loses no wave; `None` if the launch cannot run.

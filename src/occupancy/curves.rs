@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::Occupancy;
 use super::model::{Demand, Registers};
+use super::{Launch, Occupancy};
+use crate::isa::{Processor, WaveSize};
 
 /// The input that a curve varies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::VariantArray)]
@@ -19,11 +20,26 @@ pub enum Axis {
 
 /// One level of a curve. It starts just above the previous step's `up_to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Step {
     /// The largest input at this level.
     pub up_to: u32,
     /// Waves per SIMD at this level.
     pub waves_per_simd: u32,
+}
+
+/// The VGPR counts at which occupancy steps down when nothing else limits it. Empty for a wave
+/// size that the processor lacks.
+///
+/// ```
+/// let gfx908 = isa_info::processor("gfx908")?;
+/// let steps = isa_info::occupancy::vgpr_steps(gfx908, gfx908.default_wave_size());
+/// assert_eq!((steps[0].up_to, steps[0].waves_per_simd), (24, 10));
+/// # Ok::<(), isa_info::isa::NameError>(())
+/// ```
+pub fn vgpr_steps(processor: &'static Processor, wave_size: WaveSize) -> Vec<Step> {
+    let one_wave = Launch::new().wave_size(wave_size).workgroup_size(wave_size.lanes());
+    one_wave.on(processor).map(|occupancy| occupancy.curve(Axis::Vgprs)).unwrap_or_default()
 }
 
 impl Occupancy {

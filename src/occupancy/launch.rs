@@ -24,7 +24,7 @@ const MAX_ENCODABLE_SGPRS: u32 = 128;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Launch {
-    vgprs: u32,
+    vgprs: Option<u32>,
     agprs: u32,
     sgprs: Option<u32>,
     allocated: Option<Registers>,
@@ -69,9 +69,9 @@ impl Launch {
         Self::default()
     }
 
-    /// Vector registers, without the AGPRs.
+    /// Vector registers, without the AGPRs. Without this, VGPRs set no limit.
     pub fn vgprs(self, vgprs: u32) -> Self {
-        Self { vgprs, ..self }
+        Self { vgprs: Some(vgprs), ..self }
     }
 
     /// Accumulation registers.
@@ -128,6 +128,7 @@ impl Launch {
         let wave_size = processor.default_wave_size();
         [
             self.workgroup_size.is_none().then(|| ("workgroup_size", format!("{size} work-items"))),
+            self.vgprs.is_none().then(|| ("vgprs", "no VGPR limit".into())),
             (self.sgprs.is_none() && processor.sgprs.total.is_some())
                 .then(|| ("sgprs", "no SGPR limit".into())),
             (self.wave_size.is_none() && processor.wave_sizes.len() > 1)
@@ -162,9 +163,10 @@ impl Launch {
             Agprs::Unified => within("AGPRs", self.agprs, 0, file.addressable / 2)?,
             _ => within("AGPRs", self.agprs, 0, file.addressable)?,
         }
-        within("VGPRs", self.vgprs, 0, file.addressable)?;
+        let vgprs = self.vgprs.unwrap_or(0);
+        within("VGPRs", vgprs, 0, file.addressable)?;
         let used = Registers {
-            vector: vector_registers(processor, self.vgprs, self.agprs),
+            vector: vector_registers(processor, vgprs, self.agprs),
             scalar: self.sgprs,
         };
         let allocated = self.allocated.unwrap_or(used);
@@ -180,7 +182,7 @@ impl Launch {
             file,
             wave_size,
             wgp_mode: processor.has_wgp_mode && !self.cu_mode,
-            vgprs: self.vgprs,
+            vgprs,
             agprs: self.agprs,
             sgprs: self.sgprs,
             allocated,

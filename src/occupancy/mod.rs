@@ -10,6 +10,7 @@
 //! assert_eq!(occupancy.waves_per_simd(), 1);
 //! assert!(occupancy.limiters().contains(Limiter::Vgprs));
 //! assert_eq!(occupancy.next_step().unwrap().vgprs, 128);
+//! assert_eq!(occupancy.next_step_text().unwrap(), "28 fewer VGPRs give 2 waves");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -19,9 +20,12 @@ mod launch;
 mod limiter;
 mod llvm;
 mod model;
+mod summary;
+mod wording;
 
 pub use advice::{Budget, GridFill, SizePoint};
-pub use curves::{Axis, Step};
+pub use curves::{Axis, Step, vgpr_steps};
 pub use launch::{ASSUMED_WORKGROUP_SIZE, InvalidLaunch, Launch};
 pub use limiter::{Limiter, Limiters};
 pub use model::{LaunchError, Occupancy};
+pub use summary::{Allowance, Summary};

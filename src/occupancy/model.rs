@@ -91,7 +91,7 @@ impl Demand {
         ]
     }
 
-    fn is_within_bounds(&self) -> bool {
+    pub fn is_within_bounds(&self) -> bool {
         self.compiled_for.is_none_or(|(min, max)| (min..=max).contains(&self.workgroup_size))
     }
 }
@@ -169,7 +169,7 @@ impl Occupancy {
     }
 
     pub(super) fn waves_of(&self, workgroups: u32) -> u32 {
-        (workgroups * self.waves_per_workgroup()).div_ceil(self.demand.simds())
+        workgroups.saturating_mul(self.waves_per_workgroup()).div_ceil(self.demand.simds())
     }
 
     /// The processor's wave slots per SIMD.
@@ -211,13 +211,23 @@ impl Occupancy {
     ///
     /// LLVM pads them to enforce `amdgpu_waves_per_eu`, and to mirror a limit set by LDS.
     pub fn registers_padded(&self) -> bool {
+        !self.padded().is_empty()
+    }
+
+    /// The kinds of register that are padded.
+    pub fn padded(&self) -> Limiters {
         let (used, allocated) = (self.demand.used(), self.demand.allocated);
         let exceeds = |allocated, used: u32, unit| allocated > used.max(1).next_multiple_of(unit);
-        exceeds(allocated.vector, used.vector, self.demand.file.encoding_unit)
-            || allocated
-                .scalar
-                .zip(used.scalar)
-                .is_some_and(|(allocated, used)| exceeds(allocated, used, SGPR_ENCODING_UNIT))
+        let vector = exceeds(allocated.vector, used.vector, self.demand.file.encoding_unit);
+        let scalar = allocated
+            .scalar
+            .zip(used.scalar)
+            .is_some_and(|(allocated, used)| exceeds(allocated, used, SGPR_ENCODING_UNIT));
+        vector
+            .then_some(Limiter::Vgprs)
+            .into_iter()
+            .chain(scalar.then_some(Limiter::Sgprs))
+            .collect()
     }
 
     /// The same launch if the kernel were given only the registers that it uses.
@@ -250,7 +260,7 @@ impl Occupancy {
             kind,
             size,
             waves,
-            needed: each * waves,
+            needed: each.saturating_mul(waves),
             total,
         };
         Some(match self.demand.compiled_for {

@@ -5,6 +5,7 @@ pub mod advice;
 pub mod chart;
 pub mod csv;
 pub mod device;
+mod fields;
 pub mod json;
 mod look;
 pub mod processor;

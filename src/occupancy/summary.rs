@@ -1,0 +1,176 @@
+//! One calculation with all its advice, as plain data.
+
+use serde::Serialize;
+use strum::VariantArray;
+
+use super::{Budget, GridFill, InvalidLaunch, Launch, Limiter, Limiters, Occupancy, SizePoint};
+use crate::isa::{Gpu, WaveSize};
+
+/// What one resource alone allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Allowance {
+    /// The resource.
+    pub resource: Limiter,
+    /// Work-groups per CU or WGP; null if the resource sets no limit.
+    pub workgroups: Option<u32>,
+    /// Waves per SIMD, which can exceed the slots; null if the resource sets no limit.
+    pub waves_per_simd: Option<u32>,
+}
+
+/// A launch on one GPU: its inputs, its occupancy and the advice.
+///
+/// ```
+/// use isa_info::occupancy::{Launch, Summary};
+///
+/// let summary = Summary::new(isa_info::gpu("MI300X")?, &Launch::new().vgprs(128))?;
+/// assert_eq!(summary.assumed, ["workgroup_size", "sgprs"]);
+/// assert_eq!(summary.with_grid(2000).grid.unwrap().rounds, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Summary {
+    /// The processor's name.
+    pub processor: &'static str,
+    /// The product, if one was named.
+    pub product: Option<&'static str>,
+    /// The compute units of one GPU, if they are known.
+    pub compute_units: Option<u32>,
+    /// Lanes per wave.
+    pub wave_size: WaveSize,
+    /// Whether work-groups spread over a WGP.
+    pub wgp_mode: bool,
+    /// VGPRs, without the AGPRs.
+    pub vgprs: u32,
+    /// AGPRs.
+    pub agprs: u32,
+    /// SGPRs, if they were given.
+    pub sgprs: Option<u32>,
+    /// Static and dynamic LDS per work-group.
+    pub lds_bytes: u32,
+    /// Work-items per work-group.
+    pub workgroup_size: u32,
+    /// The inputs that were left out and given a default.
+    pub assumed: Vec<&'static str>,
+    /// Resident waves on the busiest SIMD.
+    pub waves_per_simd: u32,
+    /// Wave slots per SIMD.
+    pub max_waves_per_simd: u32,
+    /// Resident work-groups per CU or WGP.
+    pub workgroups: u32,
+    /// The share of wave slots that are filled, from 0 to 1.
+    pub fraction: f64,
+    /// The resources that allow no further work-group.
+    pub limiters: Limiters,
+    /// What each resource alone allows.
+    pub allowances: Vec<Allowance>,
+    /// The figure that LLVM 22 would print.
+    pub llvm_waves_per_simd: Option<u32>,
+    /// Why no work-group fits.
+    pub launch_error: Option<String>,
+    /// What to change if no work-group fits.
+    pub what_fits: Option<String>,
+    /// The largest figures, none above today's, that together give more waves.
+    pub next_step: Option<Budget>,
+    /// The same for a kernel that can give up AGPRs.
+    pub next_step_with_fewer_agprs: Option<Budget>,
+    /// The next step as a sentence.
+    pub advice: Option<String>,
+    /// The largest figure of each resource that loses no wave.
+    pub headroom: Option<Budget>,
+    /// The most dynamic LDS, beside the static LDS, that loses no wave.
+    pub free_dynamic_lds_bytes: Option<u32>,
+    /// The work-group size that fills the most wave slots.
+    pub best_size: Option<SizePoint>,
+    /// The largest work-group that can run.
+    pub largest_workgroup_size: Option<u32>,
+    /// The waves per SIMD that a budget was asked for.
+    pub wanted_waves: Option<u32>,
+    /// The budget for `wanted_waves`; null if they are out of reach.
+    pub budget: Option<Budget>,
+    /// What to write in HIP so that the compiler keeps to the budget's registers.
+    pub launch_bounds: Option<String>,
+    /// Every work-group size, if a sweep was asked for.
+    pub sweep: Option<Vec<SizePoint>>,
+    /// How a grid fills the GPU, if one was given.
+    pub grid: Option<GridFill>,
+    /// The launch that was evaluated.
+    #[serde(skip)]
+    pub launch: Launch,
+    /// The result, for further questions.
+    #[serde(skip)]
+    pub occupancy: Occupancy,
+}
+
+impl Summary {
+    /// Evaluates `launch` on `gpu`.
+    pub fn new(gpu: Gpu, launch: &Launch) -> Result<Self, InvalidLaunch> {
+        let processor = gpu.target.processor;
+        let occupancy = launch.on(processor)?;
+        let allowance = |&resource| Allowance {
+            resource,
+            workgroups: occupancy.workgroups_allowed_by(resource),
+            waves_per_simd: occupancy.waves_allowed_by(resource),
+        };
+        Ok(Self {
+            processor: processor.name,
+            product: gpu.product.map(|product| product.name),
+            compute_units: gpu.product.and_then(|product| product.compute_units_per_gpu()),
+            wave_size: occupancy.wave_size(),
+            wgp_mode: occupancy.wgp_mode(),
+            vgprs: occupancy.vgprs(),
+            agprs: occupancy.agprs(),
+            sgprs: occupancy.sgprs(),
+            lds_bytes: occupancy.lds_bytes(),
+            workgroup_size: occupancy.workgroup_size(),
+            assumed: launch.assumed(processor).into_iter().map(|(name, _)| name).collect(),
+            waves_per_simd: occupancy.waves_per_simd(),
+            max_waves_per_simd: occupancy.max_waves_per_simd(),
+            workgroups: occupancy.workgroups(),
+            fraction: occupancy.fraction(),
+            limiters: occupancy.limiters(),
+            allowances: Limiter::VARIANTS.iter().map(allowance).collect(),
+            llvm_waves_per_simd: occupancy.llvm_waves_per_simd(),
+            launch_error: occupancy.launch_error().map(|error| error.to_string()),
+            what_fits: occupancy.what_fits_text(),
+            next_step: occupancy.next_step(),
+            next_step_with_fewer_agprs: occupancy.next_step_with_fewer_agprs(),
+            advice: occupancy.next_step_text(),
+            headroom: occupancy.headroom(),
+            free_dynamic_lds_bytes: occupancy.free_dynamic_lds(),
+            best_size: occupancy.best_workgroup_size(),
+            largest_workgroup_size: occupancy.largest_workgroup_size(),
+            wanted_waves: None,
+            budget: None,
+            launch_bounds: None,
+            sweep: None,
+            grid: None,
+            launch: *launch,
+            occupancy,
+        })
+    }
+
+    /// Adds the budget for `waves` per SIMD.
+    #[must_use]
+    pub fn with_budget(self, waves: u32) -> Self {
+        let budget = self.occupancy.budget(waves);
+        let launch_bounds = budget.map(|budget| self.occupancy.launch_bounds_text(&budget));
+        Self { wanted_waves: Some(waves), budget, launch_bounds, ..self }
+    }
+
+    /// Adds the occupancy at every work-group size.
+    #[must_use]
+    pub fn with_sweep(self) -> Self {
+        Self { sweep: Some(self.occupancy.size_sweep().collect()), ..self }
+    }
+
+    /// Adds how a grid of `workgroups` fills the GPU, if `compute_units` is known.
+    #[must_use]
+    pub fn with_grid(self, workgroups: u64) -> Self {
+        let grid = self.compute_units.and_then(|units| self.occupancy.grid_fill(units, workgroups));
+        Self { grid, ..self }
+    }
+}
