@@ -95,6 +95,18 @@ impl Processor {
         super::processors().iter().filter(|member| member.generic_target == Some(self.name))
     }
 
+    /// Whether `name` is this processor's family (`CDNA 3`), its line (`cdna`), its generation
+    /// (`gfx9`) or one of TheRock's target families that it belongs to.
+    pub fn is_in_family(&self, name: &str) -> bool {
+        let key = name.replace([' ', '-', '_'], "");
+        let line = self.family.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        [self.family, line, &format!("gfx{}", self.version.major)]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(&key))
+            || super::target_group(name.trim())
+                .is_some_and(|mut members| members.any(|m| m == self))
+    }
+
     /// Whether the processor has `feature`.
     pub fn has(&self, feature: Feature) -> bool {
         match feature {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use serde::Serialize;
 use strum::VariantArray;
 
 use super::fields::{Comparison, INDENT, write_sentences};
@@ -10,6 +11,20 @@ use crate::isa::Agprs;
 use crate::occupancy::{GridFill, Limiter, Occupancy, SizePoint, Summary};
 use crate::text::{count, join, thousands};
 use crate::units::{exact_bytes, percent};
+
+/// The JSON of `occupancy`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(untagged)]
+pub enum Calculations {
+    /// For one processor, its fields stand at the top level.
+    One(Box<Summary>),
+    /// For several processors.
+    Several {
+        /// One for each processor, in the order that they were named.
+        results: Vec<Summary>,
+    },
+}
 
 /// Writes the result, the table of resources and the advice for one kernel. All lines are
 /// indented, to stand under the caller's heading.

@@ -1,8 +1,71 @@
-use crate::console::Console;
+//! `isa-info list`.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use isa_info::isa::{self, Feature, Gpu, Processor};
+use isa_info::render::json;
+use isa_info::render::processor::{self, ProcessorList};
+use strum::VariantNames;
+
+use crate::console::{Console, Status};
+
+/// List every processor
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  isa-info list --family cdna
+  isa-info list --family rdna3,rdna4 --feature wmma
+  isa-info list --format csv > processors.csv
+  isa-info list --format def            the HANDLE_ISA table")]
+pub struct Args {
+    /// Keep any of these families: CDNA3, all of RDNA, a generation (gfx9) or TheRock's (gfx110X-all)
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    family: Vec<String>,
+    /// Keep the processors that have all of these features
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Feature::VARIANTS).try_map(|name| name.parse::<Feature>()))]
+    feature: Vec<Feature>,
+    /// How to print the list
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
 
-pub fn run(_: Args, _: &mut Console) -> anyhow::Result<()> {
-    anyhow::bail!("not implemented")
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    #[value(alias = "text", alias = "table")]
+    Human,
+    Json,
+    Csv,
+    Def,
+}
+
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    for family in &args.family {
+        if !isa::processors().iter().any(|processor| processor.is_in_family(family)) {
+            let mut known: Vec<_> = isa::processors().iter().map(|p| p.family).collect();
+            known.sort_unstable();
+            known.dedup();
+            console
+                .warning(format!("no family is called {family:?}; there are {}", known.join(", ")));
+        }
+    }
+    let is_kept = |processor: &&Processor| {
+        (args.family.is_empty() || args.family.iter().any(|family| processor.is_in_family(family)))
+            && args.feature.iter().all(|&feature| processor.has(feature))
+    };
+    let processors: Vec<_> = isa::processors().iter().filter(is_kept).collect();
+    if processors.is_empty() {
+        console.raise(Status::NothingToExamine);
+        console.note("no processor matches the filters");
+    }
+    let Console { out, look, .. } = console;
+    match args.format {
+        Format::Human if processors.is_empty() => {}
+        Format::Human => processor::write_list(out, *look, &processors)?,
+        Format::Json => {
+            json::write(out, &processors.into_iter().map(Gpu::from).collect::<ProcessorList>())?
+        }
+        Format::Csv => processor::write_csv(out, &processors)?,
+        Format::Def => processor::write_def(out, &processors)?,
+    }
+    Ok(())
 }

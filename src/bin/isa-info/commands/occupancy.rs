@@ -1,8 +1,192 @@
-use crate::console::Console;
+//! `isa-info occupancy`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use isa_info::isa::{Gpu, WaveSize};
+use isa_info::occupancy::{Launch, Summary};
+use isa_info::render::advice::{self, Calculations};
+use isa_info::render::{Tone, chart, json};
+use isa_info::units::{parse_bytes, parse_extent};
+
+use super::show::named_gpus;
+use crate::args::Format;
+use crate::console::{Console, Status};
+
+/// Calculate how many waves fit, what limits them and what would help
+///
+/// Counts mean what clang's -Rpass-analysis=kernel-resource-usage prints.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  isa-info occupancy gfx906 --vgprs 156
+  isa-info occupancy MI300X --vgprs 96 --lds 32k --workgroup-size 16x16 --chart
+  isa-info occupancy gfx942 --waves 4                       the budget for 4 waves
+  isa-info occupancy gfx90a gfx942 gfx1100 --vgprs 100      side by side
+  isa-info occupancy MI300X --vgprs 128 --grid 64x64        rounds on the whole GPU
+
+Exits with 1 if the launch cannot run or --waves is out of reach.")]
+pub struct Args {
+    /// Processors or products; several print side by side
+    #[arg(required = true, value_name = "NAME")]
+    names: Vec<String>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    #[command(flatten, next_help_heading = "Kernel")]
+    kernel: KernelArgs,
+    #[command(flatten, next_help_heading = "Questions")]
+    questions: Questions,
+}
 
 #[derive(clap::Args)]
-pub struct Args {}
+struct KernelArgs {
+    /// Vector registers, without the AGPRs; needed unless the question is about LDS, a bound or a budget
+    #[arg(long, value_name = "N")]
+    #[arg(required_unless_present_any = ["waves", "lds", "dynamic_lds", "max_workgroup_size"])]
+    vgprs: Option<u32>,
+    /// Accumulation registers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    agprs: u32,
+    /// Scalar registers, with VCC and the other extras [default: no limit]
+    #[arg(long, value_name = "N")]
+    sgprs: Option<u32>,
+    /// Static LDS per work-group, such as 4096 or 32k
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    lds: Option<u32>,
+    /// LDS per work-group that the launch adds
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    dynamic_lds: Option<u32>,
+    /// Work-items per work-group, such as 256 or 16x16 [default: 256]
+    #[arg(long, value_name = "N", value_parser = parse_extent::<u32>, alias = "block-size")]
+    workgroup_size: Option<u32>,
+    /// The largest work-group that the kernel was compiled for (__launch_bounds__)
+    #[arg(long, value_name = "N", value_parser = parse_extent::<u32>)]
+    max_workgroup_size: Option<u32>,
+    /// Lanes per wave [default: the processor's]
+    #[arg(long, value_name = "32|64", value_parser = parse_wave_size)]
+    wave_size: Option<WaveSize>,
+    /// Keep each work-group on one CU (-mcumode) where it could spread over a WGP
+    #[arg(long)]
+    cu_mode: bool,
+}
 
-pub fn run(_: Args, _: &mut Console) -> anyhow::Result<()> {
-    anyhow::bail!("not implemented")
+#[derive(clap::Args)]
+struct Questions {
+    /// Print the budget of registers and LDS for N waves per SIMD
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    waves: Option<u32>,
+    /// Try every work-group size
+    #[arg(long)]
+    sweep: bool,
+    /// Count the rounds for a grid of this many work-groups, such as 4096 or 64x64
+    #[arg(long, value_name = "GROUPS", value_parser = parse_extent::<u64>)]
+    grid: Option<u64>,
+    /// The CUs for --grid, in place of the product's
+    #[arg(long, value_name = "N", requires = "grid", value_parser = clap::value_parser!(u32).range(1..))]
+    compute_units: Option<u32>,
+    /// Draw occupancy against VGPRs, LDS and work-group size
+    #[arg(long)]
+    chart: bool,
+    /// Write those three curves as SVG
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+}
+
+fn parse_wave_size(text: &str) -> anyhow::Result<WaveSize> {
+    let lanes: u32 = text.to_ascii_lowercase().trim_start_matches("wave").parse()?;
+    Ok(lanes.try_into()?)
+}
+
+impl KernelArgs {
+    fn launch(&self) -> Launch {
+        let mut launch = Launch::new()
+            .agprs(self.agprs)
+            .lds_bytes(self.lds.unwrap_or(0))
+            .dynamic_lds_bytes(self.dynamic_lds.unwrap_or(0))
+            .cu_mode(self.cu_mode);
+        launch = self.vgprs.into_iter().fold(launch, Launch::vgprs);
+        launch = self.sgprs.into_iter().fold(launch, Launch::sgprs);
+        launch = self.workgroup_size.into_iter().fold(launch, Launch::workgroup_size);
+        launch = self.wave_size.into_iter().fold(launch, Launch::wave_size);
+        self.max_workgroup_size.map_or(launch, |bound| launch.compiled_for(1..=bound))
+    }
+}
+
+fn calculate(gpu: Gpu, Args { kernel, questions, .. }: &Args) -> anyhow::Result<Summary> {
+    let processor = gpu.target.processor;
+    ensure!(
+        kernel.max_workgroup_size.is_none_or(|bound| bound <= processor.max_workgroup_size),
+        "--max-workgroup-size cannot exceed {} on {processor}",
+        processor.max_workgroup_size
+    );
+    let mut summary = Summary::new(gpu, &kernel.launch())?;
+    summary = questions.waves.into_iter().fold(summary, Summary::with_budget);
+    if questions.sweep {
+        summary = summary.with_sweep();
+    }
+    if let Some(workgroups) = questions.grid {
+        summary.compute_units = questions.compute_units.or(summary.compute_units);
+        let units = summary.compute_units.with_context(|| {
+            let example = processor.products.iter().find(|product| product.compute_units.is_some());
+            let hint = example
+                .map_or(String::new(), |p| format!("name a product, such as {:?}, or ", p.name));
+            format!(
+                "--grid needs the number of CUs of {}: {hint}give --compute-units",
+                advice::title(&summary)
+            )
+        })?;
+        ensure!(units > 1 || !summary.wgp_mode, "a WGP needs 2 CUs; for 1, add --cu-mode");
+        summary = summary.with_grid(workgroups);
+    }
+    Ok(summary)
+}
+
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    let Questions { chart: wants_chart, plot, .. } = &args.questions;
+    ensure!(
+        !wants_chart || args.format == Format::Human,
+        "--chart cannot be part of JSON; --plot FILE writes the curves beside it"
+    );
+    let gpus = named_gpus(&args.names, console);
+    // The shape of the JSON follows what was asked, not what could be answered.
+    let is_single = gpus.len() == 1 && console.status() == Status::Done;
+    let mut summaries: Vec<_> = gpus
+        .into_iter()
+        .filter_map(|gpu| calculate(gpu, &args).map_err(|error| console.error(error)).ok())
+        .collect();
+    if summaries.is_empty() {
+        return Ok(());
+    }
+    if summaries.iter().any(|s| s.workgroups == 0 || s.wanted_waves.is_some() && s.budget.is_none())
+    {
+        console.raise(Status::Finding);
+    }
+    if let Some(path) = plot {
+        let rows: Vec<_> = summaries.iter().map(|s| (s.occupancy, advice::title(s))).collect();
+        let picture = chart::svg_rows(&rows);
+        if let Err(error) =
+            isa_info::atomic_file::write(path, |out| out.write_all(picture.as_bytes()))
+        {
+            console.error(format!("cannot write {}: {error}", path.display()));
+        }
+    }
+
+    let Console { out, look, .. } = console;
+    match (args.format, &summaries[..]) {
+        (Format::Json, _) if is_single => {
+            return Ok(json::write(out, &Calculations::One(Box::new(summaries.remove(0))))?);
+        }
+        (Format::Json, _) => {
+            return Ok(json::write(out, &Calculations::Several { results: summaries })?);
+        }
+        (Format::Human, [summary]) => advice::write_summary(out, *look, summary)?,
+        (Format::Human, _) => advice::write_comparison(out, *look, &summaries)?,
+    }
+    for summary in summaries.iter().filter(|_| *wants_chart) {
+        if summaries.len() > 1 {
+            writeln!(out, "\n{}", look.paint(Tone::Strong, advice::title(summary)))?;
+        }
+        chart::write_terminal(out, *look, &summary.occupancy)?;
+    }
+    Ok(())
 }
