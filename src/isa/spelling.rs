@@ -225,7 +225,10 @@ fn from_group_or_product(stem: &str, name: &str) -> Result<Gpu, NameError> {
             |found: &ProductMatch| format!("{} ({})", PROCESSORS[found.0], product_of(found).name);
         return Err(ambiguous(distinct.iter().map(describe).collect()));
     }
-    let product = only(matches.iter().filter(|(_, _, is_codename)| !is_codename)).map(product_of);
+    let products = matches.iter().filter(|(_, _, is_codename)| !is_codename).map(product_of);
+    // `Vega 11` is a product of its own, and also short for `RX Vega 11`.
+    let in_full = products.clone().find(|product| name_key(product.name).eq(key.bytes()));
+    let product = in_full.or_else(|| only(products));
     Ok(Gpu { target: (&PROCESSORS[processor]).into(), product })
 }
 

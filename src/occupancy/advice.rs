@@ -61,7 +61,7 @@ impl Occupancy {
         self.budget_beside(self.demand.agprs, waves)
     }
 
-    fn budget_beside(&self, agprs: u32, waves: u32) -> Option<Budget> {
+    pub(super) fn budget_beside(&self, agprs: u32, waves: u32) -> Option<Budget> {
         let groups = self.groups_for(waves)?;
         let room = self.vector_registers_allowing(groups).checked_sub(agprs)?;
         let processor = self.demand.processor;

@@ -24,7 +24,7 @@ const MAX_ENCODABLE_SGPRS: u32 = 128;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Launch {
-    vgprs: Option<u32>,
+    pub(super) vgprs: Option<u32>,
     agprs: u32,
     sgprs: Option<u32>,
     allocated: Option<Registers>,

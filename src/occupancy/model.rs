@@ -83,7 +83,7 @@ impl Demand {
             bytes => self.cus() * lds.bytes_per_cu / bytes.next_multiple_of(lds.granule),
         };
         [
-            groups(self.waves_by_vgprs()),
+            if self.allocated.vector > 0 { groups(self.waves_by_vgprs()) } else { UNLIMITED },
             self.waves_by_sgprs().map_or(UNLIMITED, groups),
             by_lds,
             groups(*max_waves_per_simd),

@@ -43,8 +43,8 @@ pub struct Summary {
     pub wave_size: WaveSize,
     /// Whether work-groups spread over a WGP.
     pub wgp_mode: bool,
-    /// VGPRs, without the AGPRs.
-    pub vgprs: u32,
+    /// VGPRs, without the AGPRs, if they were given.
+    pub vgprs: Option<u32>,
     /// AGPRs.
     pub agprs: u32,
     /// SGPRs, if they were given.
@@ -121,7 +121,7 @@ impl Summary {
             compute_units: gpu.product.and_then(|product| product.compute_units_per_gpu()),
             wave_size: occupancy.wave_size(),
             wgp_mode: occupancy.wgp_mode(),
-            vgprs: occupancy.vgprs(),
+            vgprs: launch.vgprs,
             agprs: occupancy.agprs(),
             sgprs: occupancy.sgprs(),
             lds_bytes: occupancy.lds_bytes(),

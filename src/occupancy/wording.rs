@@ -121,10 +121,11 @@ impl Occupancy {
     /// All figures of `budget` that matter on this processor.
     pub fn budget_text(&self, budget: &Budget) -> String {
         let Demand { processor, file, .. } = self.demand;
+        let is_unified = processor.agprs == Agprs::Unified;
         let vgprs = count(budget.vgprs, "VGPR");
         let vector = match budget.agprs {
-            // A wave can name only half of a unified file as VGPRs.
-            agprs if processor.agprs == Agprs::Unified && budget.vgprs > file.addressable / 2 => {
+            // No kernel does without VGPRs, and none can name more than half the file as such.
+            agprs if is_unified && !(1..=file.addressable / 2).contains(&budget.vgprs) => {
                 format!("{} registers (VGPRs plus AGPRs)", budget.vgprs + agprs)
             }
             0 => vgprs,
@@ -233,7 +234,11 @@ impl Occupancy {
             let most = by_barriers.min(by_slots);
             format!("with {size} work-items the {} allow only {most}", limiter.label())
         } else {
-            format!("{} alone are too many", count(self.agprs(), "AGPR"))
+            let room = self.budget_beside(0, waves)?.vgprs;
+            format!(
+                "{} alone exceed the {room} registers that a wave could have",
+                count(self.agprs(), "AGPR")
+            )
         })
     }
 

@@ -6,9 +6,10 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use super::fields::{Comparison, INDENT, write_sentences};
+use super::processor::caveat;
 use super::{Align, Cell, Look, Table, Tone};
 use crate::isa::Agprs;
-use crate::occupancy::{GridFill, Limiter, Occupancy, SizePoint, Summary};
+use crate::occupancy::{Budget, GridFill, Limiter, Occupancy, SizePoint, Summary};
 use crate::text::{count, join, thousands};
 use crate::units::{exact_bytes, percent};
 
@@ -54,6 +55,7 @@ pub fn write(out: &mut dyn Write, look: Look, occupancy: &Occupancy) -> io::Resu
         ("Dynamic LDS", dynamic_lds),
         ("Best size", best_size(occupancy)),
         ("LLVM 22", llvm.map(|waves| format!("would report {}", count(waves, "wave")))),
+        ("Processor", caveat(occupancy.processor()).map(String::from)),
     ];
     write_sentences(out, look, &fields)
 }
@@ -92,6 +94,7 @@ fn bar(waves: u32, slots: u32) -> String {
 fn usage(occupancy: &Occupancy, resource: Limiter) -> String {
     let (vgprs, agprs) = (occupancy.vgprs(), occupancy.agprs());
     match resource {
+        Limiter::Vgprs if occupancy.vector_registers() == 0 => "-".into(),
         Limiter::Vgprs if agprs == 0 => vgprs.to_string(),
         Limiter::Vgprs if occupancy.processor().agprs == Agprs::Unified => {
             let together = occupancy.without_padding().vector_registers();
@@ -224,6 +227,8 @@ fn sweep(summary: &Summary, points: &[SizePoint]) -> Table {
 
 /// Writes one launch on several GPUs side by side, then the next step for each.
 pub fn write_comparison(out: &mut dyn Write, look: Look, summaries: &[Summary]) -> io::Result<()> {
+    let pooled_sgprs =
+        |s: &Summary, budget: Budget| s.occupancy.processor().sgprs.total.and(budget.sgprs);
     let mut table = Comparison::new(summaries, |s| s.processor.into());
     table.optional_row("product", |s| s.product);
     table.row("waves per SIMD", |s| format!("{} of {}", s.waves_per_simd, s.max_waves_per_simd));
@@ -236,13 +241,13 @@ pub fn write_comparison(out: &mut dyn Write, look: Look, summaries: &[Summary]) 
         table.optional_row(&label, |s| s.occupancy.waves_allowed_by(resource));
     }
     table.optional_row("headroom: VGPRs", |s| Some(s.headroom?.vgprs));
-    table.optional_row("headroom: SGPRs", |s| s.headroom?.sgprs);
+    table.optional_row("headroom: SGPRs", |s| pooled_sgprs(s, s.headroom?));
     table.optional_row("headroom: LDS", |s| Some(exact_bytes(s.headroom?.lds_bytes)));
     table.optional_row("free dynamic LDS", |s| s.free_dynamic_lds_bytes.map(exact_bytes));
     table.optional_row("best size", |s| Some(s.best_size?.workgroup_size));
     table.optional_row("LLVM 22", |s| s.llvm_waves_per_simd);
     table.optional_row("budget: VGPRs", |s| Some(s.budget?.vgprs));
-    table.optional_row("budget: SGPRs", |s| s.budget?.sgprs);
+    table.optional_row("budget: SGPRs", |s| pooled_sgprs(s, s.budget?));
     table.optional_row("budget: LDS", |s| Some(exact_bytes(s.budget?.lds_bytes)));
     table.optional_row("budget: HIP", |s| s.launch_bounds.clone());
     table.optional_row("grid: rounds", |s| Some(thousands(s.grid?.rounds)));
@@ -268,6 +273,7 @@ pub fn write_comparison(out: &mut dyn Write, look: Look, summaries: &[Summary]) 
             ("To fit", summary.what_fits.clone()),
             ("Next step", (summary.workgroups > 0).then(|| next_step(occupancy))),
             ("No budget", refusal),
+            ("Processor", caveat(occupancy.processor()).map(String::from)),
             ("Assumed", assumptions(summary)),
         ];
         write_sentences(out, look, &fields)?;

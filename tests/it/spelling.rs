@@ -1,1 +1,161 @@
-//! Tests of spelling.
+//! The names that people type or paste.
+
+use isa_info::isa::{self, NameError, TargetId};
+
+fn target(name: &str) -> String {
+    isa_info::gpu(name).unwrap_or_else(|error| panic!("{error}")).target.to_string()
+}
+
+fn targets(list: &str) -> String {
+    isa_info::text::join(isa_info::gpus(list).unwrap().iter().map(|gpu| gpu.target), " ")
+}
+
+fn error(name: &str) -> String {
+    isa_info::gpu(name).map(|gpu| gpu.target).unwrap_err().to_string()
+}
+
+#[test]
+fn every_form_names_its_target() {
+    for (expected, spellings) in [
+        (
+            "gfx90a",
+            &["gfx90a", "GFX90A", " gfx90a\r\n", "\u{feff}gfx90a", "90a", "9.0.10", "90010"][..],
+        ),
+        (
+            "gfx90a",
+            &["0x740f", "1002:740f", "[1002:740F]", "amdgpu9.0a-amd-amdhsa", "gfx90a-dcgpu"],
+        ),
+        ("gfx90a", &["hipv4-amdgcn-amd-amdhsa--gfx90a", "hip-amdgcn-amd-amdhsa--gfx90a"]),
+        ("gfx90a", &["hcc-amdgcn-amd-amdhsa-gfx90a", "amdgpu-amd-amdhsa--gfx90a"]),
+        ("gfx90a", &["hipv4-amdgpu9.0a-amd-amdhsa--gfx90a", "amdgcn-amd-amdhsa-unknown-gfx90a"]),
+        ("gfx90a:sramecc+:xnack-", &["gfx90a:sramecc+:xnack-", "GFX90A:XNACK-:SRAMECC+"]),
+        ("gfx942:sramecc+:xnack-", &["amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-"]),
+        ("gfx9-4-generic:xnack-", &["amdgcn-amd-amdhsa--gfx9-4-generic:xnack-"]),
+        ("gfx942", &["90402", "device-gfx942", "MI300X", "AMD Instinct MI300X VF", "mi-300x"]),
+        ("gfx950", &["--offload-arch=amdgpu9.50", "--offload-arch=gfx950"]),
+        ("gfx906:sramecc+:xnack+", &["amdgcn-amd-amdhsa--gfx906+xnack+sram-ecc"]),
+        ("gfx906:sramecc-:xnack+", &["gfx906+xnack"]),
+        ("gfx900", &["AMD:AMDGPU:9:0:0"]),
+        ("gfx803", &["polaris10", "Fiji", "gfx804"]),
+        ("gfx1036", &["gfx1037"]),
+        ("gfx940", &["gfx940"]),
+        ("gfx1100", &["7900xtx", "RX 7900 XTX", "Navi 31", "11.0.0", "110000"]),
+        ("gfx1103", &["AMD Radeon(TM) 780M Graphics"]),
+        ("gfx1151", &["Strix Halo"]),
+        ("gfx11-generic", &["gfx11_generic"]),
+    ] {
+        for spelling in spellings {
+            assert_eq!(target(spelling), expected, "{spelling}");
+        }
+    }
+}
+
+#[test]
+fn every_target_id_reads_back() {
+    let settings = [None, Some(true), Some(false)];
+    for processor in isa::processors() {
+        for (sramecc, xnack) in settings.iter().flat_map(|&a| settings.map(|b| (a, b))) {
+            let id = TargetId::new(processor, sramecc, xnack);
+            assert_eq!(id.to_string().parse(), Ok(id));
+        }
+        for alias in processor.aliases {
+            assert_eq!(target(alias), processor.name);
+        }
+    }
+}
+
+#[test]
+fn every_product_is_found_or_listed_as_a_candidate() {
+    for processor in isa::processors() {
+        for product in processor.products {
+            match isa_info::gpu(&format!("AMD {}", product.name.to_uppercase())) {
+                Ok(gpu) => assert_eq!(
+                    (gpu.target.processor.name, gpu.product),
+                    (processor.name, Some(product))
+                ),
+                Err(NameError::Ambiguous { candidates, .. }) => {
+                    assert!(candidates.iter().any(|name| name.starts_with(processor.name)));
+                }
+                Err(error) => panic!("{error}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn lists_take_every_separator() {
+    for list in [
+        "gfx90a;gfx1100",
+        "gfx90a gfx1100",
+        "--offload-arch=gfx90a,gfx1100",
+        "gfx000\r\ngfx90a\r\ngfx90a\r\n\r\ngfx1100\r\n",
+        "\"gfx90a;gfx1100;\"",
+        "Instinct MI210, RX 7900 XTX",
+    ] {
+        assert_eq!(targets(list), "gfx90a gfx1100", "{list:?}");
+    }
+}
+
+#[test]
+fn target_families_expand() {
+    for (family, members) in [
+        ("gfx94X-dcgpu", "942"),
+        ("gfx94x-all", "942"),
+        ("gfx950-dcgpu", "950"),
+        ("gfx90X-dcgpu", "906 908 90a"),
+        ("gfx101X-dgpu", "1010 1011 1012"),
+        ("gfx103X-all", "1030 1031 1032 1033 1034 1035 1036"),
+        ("gfx103X-dgpu", "1030 1031 1032 1034"),
+        ("gfx110X-all", "1100 1101 1102 1103"),
+        ("gfx110X-dgpu", "1100 1101 1102"),
+        ("gfx115X-all", "1150 1151 1152 1153"),
+        ("gfx120X-all", "1200 1201"),
+        ("gfx125X-dcgpu", "1250"),
+    ] {
+        assert_eq!(targets(family).replace("gfx", ""), members);
+    }
+    for (family, member) in
+        [("dgpu-all", "gfx1100"), ("igpu-all", "gfx1151"), ("dcgpu-all", "gfx942")]
+    {
+        assert!(targets(family).contains(member));
+    }
+}
+
+#[test]
+fn errors_say_what_to_write() {
+    for (name, message) in [
+        ("gfx9010", "did you mean gfx90a?"),
+        ("gfx1l00", "gfx1100"),
+        ("MI300Y", "Instinct MI300X"),
+        ("gfx90a:xnack", "needs a sign"),
+        ("gfx90a:xnack+:xnack-", "twice"),
+        ("gfx1030:xnack-", "gfx1030 has no xnack"),
+        ("gfx90a:wgp+", "unknown feature"),
+        ("AMD Radeon Graphics", "gfx1103"),
+        ("Radeon 840M", "gfx1152 (Radeon 840M), gfx1153"),
+        ("gfx120X-all", "gfx1200, gfx1201"),
+    ] {
+        assert!(error(name).contains(message), "{}", error(name));
+    }
+}
+
+#[test]
+fn what_names_no_processor_is_unknown() {
+    let long = "x".repeat(10_000);
+    for name in [
+        "",
+        ":",
+        "gfx",
+        "gfx943",
+        "gfxé",
+        "9.0",
+        "0xffff",
+        "amdgpu-amd-amdhsa",
+        "host-x86_64-unknown-linux-gnu-",
+        "spirv64-amd-amdhsa--amdgcnspirv",
+        "spirv64-amd-amdhsa-unknown-amdgcnspirv",
+        &long,
+    ] {
+        assert!(error(name).starts_with("unknown"), "{name}");
+    }
+}

@@ -3,10 +3,10 @@
 mod records;
 mod rows;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
-use crate::name_key::name_key;
+use super::name_key::name_key;
 use rows::{Result, Row};
 
 /// Product lines that people leave out, with the rank of the shorter name. A name resolves to the
@@ -37,6 +37,7 @@ pub fn database(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
             .map_err(|_| row.error("elf_machine exceeds 0xff"))?;
         insert_once(&mut by_machine, machine, index, row)?;
         for alias in row.words("aliases")? {
+            row.require(!by_name.contains_key(alias), &format!("{alias} is a processor's name"))?;
             insert_once(&mut by_alias, alias, index, row)?;
         }
     }
@@ -52,8 +53,11 @@ pub fn database(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
 
     let mut product_code = vec![Vec::new(); isa.len()];
     let mut by_product = BTreeMap::<String, Vec<(u8, (usize, usize, bool))>>::new();
+    let mut seen_products = BTreeSet::new();
     for row in &products {
         let processor = index_of(row, row.text("processor")?)?;
+        let is_new = seen_products.insert((row.text("name")?, processor));
+        row.require(is_new, "this product is listed twice")?;
         for (key, rank, is_codename) in product_keys(row)? {
             by_product
                 .entry(key)

@@ -119,6 +119,7 @@ fn wave_sizes_and_vgprs(isa: &Row, more: &Row) -> Result<String> {
         "64" => ("WaveSize::Wave64", none, file(1)),
         "32" => ("WaveSize::Wave32", file(1), none),
         // A wave64 register takes two wave32 registers of the same file.
+        "32 64" if encoding % 2 == 1 => return Err(more.error("vgpr_encoding must be even")),
         "32 64" => ("WaveSize::Wave32, WaveSize::Wave64", file(1), file(2)),
         _ => return Err(more.error("wave_sizes must be `64`, `32` or `32 64`")),
     };

@@ -5,14 +5,14 @@ use crate::occupancy::Occupancy;
 use crate::render::Look;
 use crate::text::printable;
 
-const WIDTH: u32 = 1020;
-const ROW_HEIGHT: u32 = 340;
+const WIDTH: u32 = 1036;
+const ROW_HEIGHT: u32 = 350;
 const PANEL_WIDTH: u32 = 326;
-const PLOT_LEFT: u32 = 52;
-const PLOT_TOP: u32 = 104;
+const PLOT_LEFT: u32 = 70;
+const PLOT_TOP: u32 = 114;
 const PLOT_WIDTH: f64 = 276.0;
 const PLOT_HEIGHT: f64 = 176.0;
-const TITLE_COLUMNS: usize = 100;
+const TITLE_COLUMNS: usize = 90;
 
 /// Every rule names the root's class, so that the picture can stand inside a page.
 const STYLE: &str = "\
@@ -59,17 +59,18 @@ pub fn svg_rows(rows: &[(Occupancy, impl AsRef<str>)]) -> String {
     for (index, (occupancy, title)) in (0..).zip(rows) {
         let title = Look { color: false, width: Some(TITLE_COLUMNS) }.fit(title.as_ref(), 0);
         let advice = occupancy.what_fits_text().or_else(|| occupancy.next_step_text());
-        let result =
-            occupancy.result_text() + &advice.map_or(String::new(), |text| format!("; {text}"));
         picture += &format!("<g transform=\"translate(0 {})\">\n", index * ROW_HEIGHT);
         picture += &text("title", "start", 24.0, 34.0, &title);
-        picture += &text("result", "start", 24.0, 56.0, &result);
+        picture += &text("result", "start", 24.0, 56.0, &occupancy.result_text());
+        picture += &text("result", "start", 24.0, 75.0, &advice.unwrap_or_default());
         for (column, chart) in (0..).zip(Chart::all(occupancy)) {
             let left = PLOT_LEFT + column * PANEL_WIDTH;
             picture +=
                 &format!("<g transform=\"translate({left} {PLOT_TOP})\">\n{}</g>\n", panel(&chart));
         }
-        picture += &text("scale", "start", 24.0, f64::from(PLOT_TOP) - 22.0, "waves per SIMD");
+        let middle = f64::from(PLOT_TOP) + PLOT_HEIGHT / 2.0;
+        let label = text("heading", "middle", -middle, 34.0, "waves per SIMD");
+        picture += &format!("<g transform=\"rotate(-90)\">{label}</g>\n");
         picture += "</g>\n";
     }
     picture + "</svg>\n"

@@ -137,7 +137,7 @@ fn steps(processor: &'static Processor, wave_size: WaveSize) -> Table {
     let mut table = Table::new(columns).indent(INDENT);
     let label = match processor.agprs {
         Agprs::Unified => "VGPRs + AGPRs up to".into(),
-        _ if processor.wave_sizes.len() > 1 => format!("{wave_size} VGPRs up to"),
+        _ if processor.wave_sizes.len() > 1 => format!("{wave_size} VGPRs ≤"),
         _ => "VGPRs up to".into(),
     };
     let counts = steps.iter().map(|step| Cell::plain(step.up_to));

@@ -59,7 +59,7 @@ impl FromIterator<Gpu> for ProcessorList {
 }
 
 /// The warning for a processor whose figures no compiler has confirmed.
-fn caveat(processor: &Processor) -> Option<&'static str> {
+pub(super) fn caveat(processor: &Processor) -> Option<&'static str> {
     (processor.checked == Checked::SourceOnly)
         .then_some("unverified: these figures rest on LLVM's source code alone")
 }
