@@ -3,7 +3,15 @@
 
 #[cfg(feature = "read")]
 pub mod atomic_file;
+#[cfg(feature = "read")]
+pub mod code_object;
+#[cfg(feature = "read")]
+mod container;
 pub mod device;
+#[cfg(feature = "read")]
+mod input;
+#[cfg(feature = "read")]
+pub mod scan;
 pub mod isa;
 mod names;
 pub mod occupancy;

@@ -1,0 +1,175 @@
+//! C++ names for people.
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+/// A few hundred bytes of back-references can stand for gigabytes; such a name stays mangled.
+const MAX_DEMANGLED_BYTES: usize = 64 << 10;
+const CACHE_SHARDS: usize = 16;
+const SHARD_BYTES: usize = 512 << 10;
+
+/// A kernel's name as C++ spells it, or unchanged if it is not a mangled C++ name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Demangled {
+    text: Arc<str>,
+    /// Where the parameter list starts.
+    parameters: usize,
+}
+
+#[derive(Default)]
+struct Shard {
+    names: HashMap<Box<str>, Demangled>,
+    bytes: usize,
+}
+
+/// Demangles `name`. Libraries repeat each name for every target, so recent results are kept,
+/// in at most 8 MiB.
+///
+/// ```
+/// let name = isa_info::code_object::demangle("_Z4gemmIfLj256EEvPT_");
+/// assert_eq!(name.signature(), "void gemm<float, 256u>(float*)");
+/// assert_eq!(name.name(), "gemm<float, 256u>");
+/// assert_eq!(name.template(), "gemm");
+/// ```
+pub fn demangle(name: &str) -> Demangled {
+    static CACHE: LazyLock<[Mutex<Shard>; CACHE_SHARDS]> = LazyLock::new(Default::default);
+    let unchanged = || Demangled { text: name.into(), parameters: name.len() };
+    if !name.starts_with("_Z") || name.len() > MAX_DEMANGLED_BYTES {
+        return unchanged();
+    }
+    let shard = &CACHE[foldhash::quality::FixedState::default().hash_one(name) as usize % CACHE_SHARDS];
+    let lock = || shard.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = lock().names.get(name) {
+        return known.clone();
+    }
+    let demangled = signature(name).map_or_else(unchanged, Demangled::new);
+    let mut shard = lock();
+    if shard.bytes > SHARD_BYTES {
+        *shard = Shard::default();
+    }
+    shard.bytes += name.len() + demangled.text.len() + 96;
+    shard.names.insert(name.into(), demangled.clone());
+    demangled
+}
+
+struct Bounded(String);
+
+impl fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() > MAX_DEMANGLED_BYTES { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+fn signature(name: &str) -> Option<String> {
+    let mut text = Bounded(String::with_capacity(name.len() * 3));
+    cpp_demangle::Symbol::new(name.as_bytes()).ok()?.structured_demangle(&mut text, &Default::default()).ok()?;
+    Some(conventional(&text.0))
+}
+
+/// Spells closing brackets and integer arguments as `llvm-cxxfilt` does: `>>` and `256u`.
+pub(super) fn conventional(mut text: &str) -> String {
+    const SUFFIXES: [(&str, &str); 5] = [
+        ("(unsigned int)", "u"),
+        ("(long)", "l"),
+        ("(unsigned long)", "ul"),
+        ("(long long)", "ll"),
+        ("(unsigned long long)", "ull"),
+    ];
+    let mut out = String::with_capacity(text.len());
+    while let Some(at) = memchr::memchr2(b'(', b'>', text.as_bytes()) {
+        out.push_str(&text[..at]);
+        text = &text[at..];
+        let literal = SUFFIXES.iter().find_map(|(cast, suffix)| {
+            let rest = text.strip_prefix(cast)?;
+            let digits = rest.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'-').count();
+            (digits > 0).then(|| (rest.split_at(digits), suffix))
+        });
+        if let Some(((digits, rest), suffix)) = literal {
+            out.extend([digits, suffix]);
+            text = rest;
+        } else {
+            out.push_str(&text[..1]);
+            text = &text[if text.starts_with("> >") { 2 } else { 1 }..];
+        }
+    }
+    out + text
+}
+
+impl Demangled {
+    fn new(text: String) -> Self {
+        // A clone's suffix, as in ` [clone .intern.1a2b]`, follows the parameters.
+        let end = text.rfind(')').filter(|&end| text[end + 1..].is_empty() || text[end + 1..].starts_with(" [clone"));
+        let mut depth = 0;
+        let start = text[..end.map_or(0, |end| end + 1)].bytes().rposition(|byte| {
+            depth += i32::from(byte == b')') - i32::from(byte == b'(');
+            depth == 0
+        });
+        Self { parameters: start.unwrap_or(text.len()), text: text.into() }
+    }
+
+    /// The whole declaration: `void ns::gemm<float>(float*)`.
+    pub fn signature(&self) -> &str {
+        &self.text
+    }
+
+    /// Without the return type and parameters: `ns::gemm<float>`.
+    pub fn name(&self) -> &str {
+        self.forms()[0]
+    }
+
+    /// The name with and without the return type and parameters.
+    pub(super) fn forms(&self) -> [&str; 4] {
+        // Kernels return nothing else.
+        let start = if self.text[..self.parameters].starts_with("void ") { "void ".len() } else { 0 };
+        [&self.text[start..self.parameters], &self.text, &self.text[start..], &self.text[..self.parameters]]
+    }
+
+    /// Without template arguments too, which all instances share: `ns::gemm`.
+    pub fn template(&self) -> String {
+        without_arguments(self.name(), 0, "")
+    }
+
+    /// The name in at most `room` bytes if dropping detail can do it: first the namespaces of
+    /// its arguments, then ever less deeply nested arguments.
+    pub fn shortened(&self, room: usize) -> String {
+        let name = self.name().replace("(anonymous namespace)::", "");
+        if name.len() <= room {
+            return name;
+        }
+        let name = without_argument_namespaces(&name);
+        let mut shorter = [usize::MAX, 3, 2, 1].into_iter().map(|depth| without_arguments(&name, depth, "<…>"));
+        shorter.find(|name| name.len() <= room).unwrap_or_else(|| without_arguments(&name, 1, "<…>"))
+    }
+}
+
+/// `name` with `mark` in place of each argument list nested deeper than `keep`.
+fn without_arguments(name: &str, keep: usize, mark: &str) -> String {
+    let (mut out, mut depth) = (String::new(), 0usize);
+    for c in name.chars() {
+        if c == '<' {
+            out.push_str(if depth == keep { mark } else { "" });
+            depth += 1;
+        }
+        if depth <= keep {
+            out.push(c);
+        }
+        if c == '>' {
+            depth = depth.saturating_sub(1);
+        }
+    }
+    out
+}
+
+fn without_argument_namespaces(name: &str) -> String {
+    let (template, arguments) = name.split_at(name.find('<').unwrap_or(name.len()));
+    let mut out = String::from(template);
+    for part in arguments.split_inclusive("::") {
+        let scope = part.strip_suffix("::").map(|part| part.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_'));
+        out.push_str(scope.filter(|before| before.len() + 2 < part.len()).unwrap_or(part));
+    }
+    out
+}

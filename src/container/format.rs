@@ -1,0 +1,144 @@
+//! Recognising a format by its first bytes.
+
+use serde::Serialize;
+
+use super::{offload, source};
+use crate::input::le;
+
+const EM_CUDA: u64 = 190;
+const EM_AMDGPU: u64 = 224;
+/// x86, x86-64 and Arm64.
+const COFF_MACHINES: [u64; 3] = [0x14c, 0x8664, 0xaa64];
+
+/// What a file, or a part of one, turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's display name says it all")]
+pub enum Format {
+    #[strum(to_string = "code object")]
+    CodeObject,
+    #[strum(to_string = "offload file")]
+    OffloadFile,
+    #[strum(to_string = "bundle")]
+    Bundle,
+    #[strum(to_string = "compressed bundle")]
+    CompressedBundle,
+    #[strum(to_string = "text bundle")]
+    TextBundle,
+    #[strum(to_string = "offload binary")]
+    OffloadBinary,
+    #[strum(to_string = "host ELF file")]
+    Elf,
+    #[strum(to_string = "COFF object")]
+    Coff,
+    #[strum(to_string = "PE image")]
+    Pe,
+    #[strum(to_string = "section")]
+    Section,
+    #[strum(to_string = "archive")]
+    Archive,
+    #[strum(to_string = "thin archive")]
+    ThinArchive,
+    #[strum(to_string = "kpack archive")]
+    Kpack,
+    #[strum(to_string = "kpack bundle")]
+    KpackBundle,
+    #[strum(to_string = "zip archive")]
+    Zip,
+    #[strum(to_string = "tar archive")]
+    Tar,
+    #[strum(to_string = "gzip stream")]
+    Gzip,
+    #[strum(to_string = "xz stream")]
+    Xz,
+    #[strum(to_string = "zstd stream")]
+    Zstd,
+    #[strum(to_string = "LLVM IR")]
+    LlvmIr,
+    #[strum(to_string = "LLVM bitcode")]
+    Bitcode,
+    #[strum(to_string = "host bitcode with embedded device code")]
+    HostBitcode,
+    #[strum(to_string = "assembly")]
+    Assembly,
+    #[strum(to_string = "SPIR-V")]
+    Spirv,
+    #[strum(to_string = "debug file")]
+    DebugFile,
+    #[strum(to_string = "PAL graphics object")]
+    Pal,
+    #[strum(to_string = "Mesa object")]
+    Mesa,
+    #[strum(to_string = "AMD GPU object for no HSA runtime")]
+    OtherAmdgpu,
+    #[strum(to_string = "NVIDIA GPU code")]
+    Nvidia,
+    #[strum(to_string = "Xilinx xclbin FPGA image")]
+    Xclbin,
+    #[strum(to_string = "Intel aocx FPGA image")]
+    Aocx,
+    #[strum(to_string = "unknown data")]
+    Unknown,
+}
+
+const MAGICS: [(&[u8], Format); 14] = [
+    (b"!<arch>\n", Format::Archive),
+    (b"!<thin>\n", Format::ThinArchive),
+    (b"KPAK", Format::Kpack),
+    (b"BC\xc0\xde", Format::Bitcode),
+    (b"\x03\x02\x23\x07", Format::Spirv),
+    (b"\x50\xed\x55\xba", Format::Nvidia),
+    (b"xclbin2\0", Format::Xclbin),
+    (b"PK\x03\x04", Format::Zip),
+    (b"PK\x05\x06", Format::Zip),
+    (b"\x1f\x8b\x08", Format::Gzip),
+    (b"\xfd7zXZ\0", Format::Xz),
+    (b"\x28\xb5\x2f\xfd", Format::Zstd),
+    // pzstd starts with a frame to skip.
+    (b"\x50\x2a\x4d\x18", Format::Zstd),
+    (b"\0\0\xff\xff\x02\0\x64\x86", Format::Coff),
+];
+
+impl Format {
+    pub(super) fn of(head: &[u8]) -> Self {
+        if head.starts_with(b"\x7fELF") {
+            return match (le::<2>(head, 18), head.get(7)) {
+                (Some(EM_AMDGPU), Some(64)) => Self::CodeObject,
+                (Some(EM_AMDGPU), Some(65)) => Self::Pal,
+                (Some(EM_AMDGPU), Some(66)) => Self::Mesa,
+                (Some(EM_AMDGPU), _) => Self::OtherAmdgpu,
+                (Some(EM_CUDA), _) => Self::Nvidia,
+                _ => Self::Elf,
+            };
+        }
+        // First, since a tar file starts with a member's name, which can be any magic.
+        if head.get(257..).is_some_and(|rest| rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0")) {
+            return Self::Tar;
+        }
+        if offload::format_of(head).is_some() {
+            return Self::OffloadFile;
+        }
+        let by_magic = MAGICS.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, format)| format);
+        by_magic.or_else(|| windows_format(head)).or_else(|| source::text_format(head)).unwrap_or(Self::Unknown)
+    }
+
+    /// Whether this is code for an AMD GPU that a compiler or the runtime has yet to lower.
+    pub fn is_uncompiled(self) -> bool {
+        matches!(self, Self::LlvmIr | Self::Bitcode | Self::HostBitcode | Self::Assembly | Self::Spirv)
+    }
+
+    pub(super) fn is_compressed(self) -> bool {
+        matches!(self, Self::CompressedBundle | Self::Kpack | Self::Zip | Self::Gzip | Self::Xz | Self::Zstd)
+    }
+}
+
+fn windows_format(head: &[u8]) -> Option<Format> {
+    if head.starts_with(b"MZ") {
+        return head.get(le::<4>(head, 60)? as usize..)?.starts_with(b"PE\0\0").then_some(Format::Pe);
+    }
+    // An object has no magic: ask for a known machine, no optional header and a named section.
+    let is_coff = COFF_MACHINES.contains(&le::<2>(head, 0)?) && le::<2>(head, 2)? > 0 && le::<2>(head, 16)? == 0;
+    (is_coff && matches!(head.get(20)?, b'.' | b'/' | b'_')).then_some(Format::Coff)
+}

@@ -1,0 +1,189 @@
+//! The path from an input through its containers.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::Format;
+use crate::input::{ReadError, Region, Result};
+use super::limits::{Budget, MAX_RAW_PIECE_BYTES};
+
+#[derive(Debug)]
+pub(super) struct Origin {
+    input: Arc<str>,
+    file: Arc<str>,
+    /// `None` for bytes and standard input.
+    pub path: Option<PathBuf>,
+    pub budget: Budget,
+    pub last_read: Arc<AtomicU64>,
+    followed: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Origin {
+    /// Opens a file that this one refers to, unless it has done so before: a list of references
+    /// must not multiply the work.
+    pub fn follow(&self, path: &Path) -> Result<Option<Region>> {
+        if !path.metadata()?.is_file() {
+            return Err(ReadError::Unsupported("it is not a regular file".into()));
+        }
+        if !self.followed.lock().unwrap_or_else(PoisonError::into_inner).insert(path.canonicalize()?) {
+            return Ok(None);
+        }
+        let file = Region::open(path)?;
+        self.budget.add_input(file.len());
+        Ok(Some(file))
+    }
+}
+
+/// One container on the way to a payload, or the payload itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Layer {
+    /// Its name in the container around it; empty for a whole file or stream.
+    pub name: String,
+    /// What it is.
+    pub format: Format,
+    /// Where it starts in the file, or in the expanded data if a container is compressed.
+    pub offset: u64,
+    /// Its size, if that is known before it is read.
+    pub size: Option<u64>,
+}
+
+#[derive(Debug)]
+struct Node {
+    layer: Layer,
+    parent: Option<Arc<Node>>,
+}
+
+/// Where something was found. It prints as `libx.so > .hip_fatbin > bundle@0x1000 > hipv4-...`.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub(super) origin: Arc<Origin>,
+    node: Option<Arc<Node>>,
+}
+
+impl Location {
+    /// A file that was named as `input`, or found in the folder `input`.
+    pub(crate) fn of_file(input: &Arc<str>, path: PathBuf) -> Self {
+        Self::new(input, path.to_string_lossy().into(), Some(path))
+    }
+
+    /// Bytes or a stream, under a name for messages.
+    pub(crate) fn of_bytes(name: &Arc<str>) -> Self {
+        Self::new(name, Arc::clone(name), None)
+    }
+
+    fn new(input: &Arc<str>, file: Arc<str>, path: Option<PathBuf>) -> Self {
+        let origin = Origin { input: Arc::clone(input), file, path, budget: Budget::default(), last_read: Arc::default(), followed: Mutex::default() };
+        Self { origin: Arc::new(origin), node: None }
+    }
+
+    pub(super) fn child(&self, name: impl Into<String>, format: Format, offset: u64, size: Option<u64>) -> Self {
+        let node = Node { layer: Layer { name: name.into(), format, offset, size }, parent: self.node.clone() };
+        Self { origin: Arc::clone(&self.origin), node: Some(Arc::new(node)) }
+    }
+
+    /// The same place, found to hold another format than its first bytes suggested.
+    pub(super) fn with_format(&self, format: Format) -> Self {
+        let node = self.node.as_ref().map(|node| Node { layer: Layer { format, ..node.layer.clone() }, parent: node.parent.clone() });
+        Self { origin: Arc::clone(&self.origin), node: node.map(Arc::new) }
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &Arc<Node>> {
+        std::iter::successors(self.node.as_ref(), |node| node.parent.as_ref())
+    }
+
+    fn at(&self, node: &Arc<Node>) -> Self {
+        Self { origin: Arc::clone(&self.origin), node: Some(Arc::clone(node)) }
+    }
+
+    /// The file or folder that the caller named.
+    pub fn input(&self) -> &Arc<str> {
+        &self.origin.input
+    }
+
+    /// The file on disk, which lies inside [`Self::input`] if that is a folder.
+    pub fn file(&self) -> &Arc<str> {
+        &self.origin.file
+    }
+
+    /// The containers from the file inwards, and last the thing itself.
+    pub fn layers(&self) -> Vec<&Layer> {
+        let mut layers: Vec<_> = self.nodes().map(|node| &node.layer).collect();
+        layers.reverse();
+        layers
+    }
+
+    /// What is here.
+    pub fn format(&self) -> Format {
+        self.node.as_ref().map_or(Format::Unknown, |node| node.layer.format)
+    }
+
+    /// The size of what is here, if known.
+    pub fn size(&self) -> Option<u64> {
+        self.node.as_ref()?.layer.size
+    }
+
+    /// The path through archives and packages to the binary that holds this, if there is one.
+    pub fn member(&self) -> Option<String> {
+        let is_archive = |format| matches!(format, Format::Archive | Format::ThinArchive | Format::Zip | Format::Tar);
+        let is_member = |pair: &&[&Layer]| is_archive(pair[0].format) && !pair[1].format.is_compressed();
+        let layers = self.layers();
+        let names: Vec<_> = layers.windows(2).filter(is_member).map(|pair| pair[1].name.as_str()).collect();
+        (!names.is_empty()).then(|| names.join(" > "))
+    }
+
+    /// The bundle out of which a loader would pick one entry; `None` for a loose code object.
+    pub fn bundle(&self) -> Option<Location> {
+        let mut outer = self.nodes().skip(1);
+        let parent = outer.next()?;
+        match parent.layer.format {
+            Format::Bundle | Format::CompressedBundle | Format::TextBundle | Format::KpackBundle => Some(self.at(parent)),
+            // Each of these holds one image, so their container does the bundling.
+            Format::OffloadBinary => Some(self.at(outer.next()?)),
+            // Relocatable device code has a section for each entry.
+            Format::Elf | Format::Coff => Some(self.at(parent)),
+            _ => None,
+        }
+    }
+
+    /// The host library, program or object around this, if there is one.
+    pub fn host(&self) -> Option<Location> {
+        self.nodes().find(|node| matches!(node.layer.format, Format::Elf | Format::Coff | Format::Pe)).map(|node| self.at(node))
+    }
+
+    /// How far reading has got in the file, and the file's size.
+    pub fn progress(&self) -> (u64, u64) {
+(self.origin.last_read.load(Relaxed), self.origin.budget.input_bytes())
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        self.nodes().count()
+    }
+
+    /// The file, if this is the whole of one on disk and not something inside it.
+    pub(super) fn own_path(&self) -> Option<&Path> {
+        self.origin.path.as_deref().filter(|_| self.depth() <= 1)
+    }
+
+    pub(super) fn is_inside(&self, other: &Location) -> bool {
+        other.node.as_ref().is_some_and(|outer| self.nodes().any(|node| Arc::ptr_eq(node, outer)))
+    }
+
+    pub(super) fn max_piece_bytes(&self) -> u64 {
+        let is_expanded = self.nodes().skip(1).any(|node| node.layer.format.is_compressed());
+        if is_expanded { self.origin.budget.max_piece_bytes() } else { MAX_RAW_PIECE_BYTES }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.file())?;
+        self.layers().iter().filter(|layer| !layer.name.is_empty()).try_for_each(|layer| write!(f, " > {}", layer.name))
+    }
+}

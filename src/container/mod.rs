@@ -1,0 +1,29 @@
+//! Whatever wraps a code object: recognised by content and opened through one mechanism.
+//!
+//! [`walker::Walker::descend`] looks at the first bytes of a payload and hands it to the module of
+//! its format, which calls `descend` on each of its own payloads.
+
+mod archive;
+mod bitcode;
+mod bundle;
+mod compile;
+mod format;
+mod host;
+mod item;
+mod kpack;
+mod limits;
+mod location;
+mod offload;
+#[cfg(feature = "packages")]
+mod package;
+mod sidecar;
+mod source;
+mod sweep;
+mod walker;
+
+pub use format::Format;
+pub(crate) use item::Item;
+pub use item::{Object, Problem, SplitLibrary, Unexamined};
+pub use location::{Layer, Location};
+pub use sidecar::Sidecar;
+pub(crate) use walker::{Context, Cost, Options, Sink, Task, Walker};

@@ -1,0 +1,257 @@
+//! The one mechanism that opens a payload, whatever it is and wherever it sits.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::compile::Compiler;
+use super::limits::MAX_DEPTH;
+use super::{Format, Item, Location, Object, Problem, Sidecar, Unexamined, kpack};
+use crate::code_object::{self, Selection};
+use crate::input::{Cursor, ReadError, Region, Result, damaged};
+use crate::isa::TargetId;
+
+/// Enough to recognise any binary format, and text as compilers write it.
+const SNIFF_BYTES: usize = 4096;
+/// Text that must be something gets a longer look, since a licence may come first.
+const LONG_SNIFF_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub selection: Selection,
+    pub keep_bytes: bool,
+    pub compile: bool,
+    pub clang: Option<PathBuf>,
+    pub jobs: usize,
+}
+
+/// What all walkers of one scan share.
+pub(crate) struct Context {
+    pub(super) options: Options,
+    pub(super) compiler: Compiler,
+    pub(super) kpack: kpack::Ledger,
+}
+
+impl Context {
+    pub fn new(options: Options) -> Self {
+        Self { compiler: Compiler::new(options.clang.clone()), options, kpack: kpack::Ledger::default() }
+    }
+}
+
+pub(crate) type Task = Box<dyn FnOnce(&mut Walker<'_>) + Send>;
+
+/// What a task will cost, in bytes: to read, and to keep in memory while it waits.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cost {
+    pub work: u64,
+    pub held: u64,
+}
+
+/// Where a walker's findings go, in order.
+pub(crate) trait Sink {
+    fn emit(&mut self, item: Item);
+    /// Takes a task to run elsewhere, or gives it back to be run at once.
+    fn offer(&mut self, cost: Cost, task: Task) -> Option<Task>;
+    /// Returns once every task that it took has finished.
+    fn wait(&mut self) {}
+    /// Whether the caller wants no more.
+    fn is_stopped(&self) -> bool;
+}
+
+/// What a container knows about one of its payloads.
+#[derive(Default)]
+pub(super) struct Label {
+    pub name: String,
+    /// It was named by the user or listed as device code, so it must be of a known format.
+    pub is_expected: bool,
+    pub target: Option<TargetId>,
+    pub sidecar: Option<Sidecar>,
+}
+
+impl Label {
+    pub fn member(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// An entry whose name, such as `hipv4-amdgcn-amd-amdhsa--gfx90a`, says what it is for.
+    pub fn entry(id: String) -> Self {
+        Self { is_expected: !id.starts_with("host-"), target: id.parse().ok(), name: id, sidecar: None }
+    }
+}
+
+pub(crate) struct Walker<'w> {
+    pub(super) context: &'w Context,
+    sink: &'w mut dyn Sink,
+    /// The last problem, until another payload is opened.
+    last_problem: Option<(Location, String)>,
+}
+
+impl<'w> Walker<'w> {
+    pub fn new(context: &'w Context, sink: &'w mut dyn Sink) -> Self {
+        Self { context, sink, last_problem: None }
+    }
+
+    /// Reads the file at `at`. A `size` means that a folder's listing showed a regular file.
+    pub fn file(&mut self, at: &Location, size: Option<u64>) {
+        let opened = self.open_file(at, size);
+        self.report(at, opened);
+    }
+
+    fn open_file(&mut self, at: &Location, listed_size: Option<u64>) -> Result<()> {
+        let Some(path) = at.own_path() else { return Ok(()) };
+        let mut file = File::open(path)?;
+        let size = match listed_size {
+            Some(size) => size,
+            None => match file.metadata()? {
+                metadata if metadata.is_file() => metadata.len(),
+                _ => return Ok(self.stream(&mut file, at)),
+            },
+        };
+        let region = Region::of_file(file, size, Arc::clone(&at.origin.last_read))?;
+        let sidecar = self.or_report(at, Sidecar::beside(path)).flatten();
+        at.origin.budget.add_input(size);
+        self.descend(Cursor::of_region(region, 0), at, Label { is_expected: listed_size.is_none(), sidecar, ..Label::default() });
+        Ok(())
+    }
+
+    pub fn bytes(&mut self, region: Region, at: &Location) {
+        at.origin.budget.add_input(region.len());
+        self.descend(Cursor::of_region(region, 0), at, Label { is_expected: true, ..Label::default() });
+    }
+
+    pub fn stream(&mut self, stream: &mut dyn Read, at: &Location) {
+        let mut stream = at.origin.budget.crediting(stream);
+        self.descend(Cursor::of_stream(&mut stream, None, 0), at, Label { is_expected: true, ..Label::default() });
+    }
+
+    /// Recognises the payload at `cursor` and reads all that it holds. What goes wrong inside it
+    /// is reported and goes no further, so that its neighbours are still read.
+    pub(super) fn descend(&mut self, mut cursor: Cursor<'_>, parent: &Location, mut label: Label) {
+        self.last_problem = None;
+        let mut sniff = |count| cursor.peek(count).map(Format::of);
+        let format = match sniff(SNIFF_BYTES) {
+            Ok(Format::Unknown) if label.is_expected => sniff(LONG_SNIFF_BYTES),
+            Ok(Format::Unknown) => return,
+            other => other,
+        };
+        let name = std::mem::take(&mut label.name);
+        let at = parent.child(name, *format.as_ref().unwrap_or(&Format::Unknown), cursor.offset(), cursor.remaining());
+        let opened = format.and_then(|_| self.open(cursor, &at, label));
+        self.report(&at, opened);
+    }
+
+    fn open(&mut self, mut cursor: Cursor<'_>, at: &Location, label: Label) -> Result<()> {
+        if at.depth() > MAX_DEPTH {
+            return Err(ReadError::Limit(format!("containers are nested more than {MAX_DEPTH} deep")));
+        }
+        match at.format() {
+            Format::CodeObject => self.code_object(cursor, at, label.sidecar),
+            Format::OffloadFile => self.offload_sequence(&mut cursor, at),
+            Format::Elf | Format::Coff | Format::Pe => self.host(cursor, at),
+            Format::Archive | Format::ThinArchive => self.archive(cursor, at),
+            Format::Kpack => self.kpack_archive(cursor, at),
+            Format::LlvmIr | Format::Bitcode | Format::Assembly => self.source(cursor, at, label.target),
+            Format::TextBundle => self.text_bundle(cursor, at),
+            #[cfg(feature = "packages")]
+            Format::Zip | Format::Tar | Format::Gzip | Format::Xz | Format::Zstd => self.package(cursor, at, label),
+            #[cfg(not(feature = "packages"))]
+            format @ (Format::Zip | Format::Tar | Format::Gzip | Format::Xz | Format::Zstd) => {
+                Err(ReadError::Unsupported(format!("a {format} needs isa-info's `packages` feature")))
+            }
+            Format::Unknown if cursor.peek(1)?.is_empty() => Err(damaged("it is empty")),
+            Format::Unknown if at.bundle().is_some() => Err(damaged("the entry holds no code of a known format")),
+            Format::Unknown => Err(ReadError::UnknownFormat),
+            _ => Ok(self.unexamined(at.clone(), None)),
+        }
+    }
+
+    fn code_object(&mut self, mut cursor: Cursor<'_>, at: &Location, sidecar: Option<Sidecar>) -> Result<()> {
+        if let Some(label) = self.context.options.selection.rules_out(cursor.peek(64)?) {
+            return Ok(self.emit(Item::OtherTarget(label)));
+        }
+        self.defer(cursor, at, None, move |walker, region, at| walker.read_code_object(&region, at, sidecar, None))
+    }
+
+    pub(super) fn read_code_object(
+        &mut self,
+        region: &Region,
+        at: &Location,
+        sidecar: Option<Sidecar>,
+        compiled_by: Option<Arc<str>>,
+    ) -> Result<()> {
+        let options = &self.context.options;
+        let (code, fault) = code_object::read(region, &options.selection)?;
+        if !options.selection.wants(code.target) {
+            return Ok(self.emit(Item::OtherTarget(code.target_label())));
+        }
+        let bytes = options.keep_bytes.then(|| region.read(0, region.len(), "the code object").map(Into::into)).transpose()?;
+        self.emit(Item::Object(Object { location: at.clone(), code, sidecar, compiled_by, bytes }));
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// Has `read` called with the rest of `cursor`, on another thread if there is one to spare.
+    pub(super) fn defer(
+        &mut self,
+        cursor: Cursor<'_>,
+        at: &Location,
+        work: Option<u64>,
+        read: impl FnOnce(&mut Walker<'_>, Region, &Location) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let is_held = cursor.is_stream();
+        let (region, at) = (cursor.into_region(at.max_piece_bytes())?, at.clone());
+        let cost = Cost { work: work.unwrap_or(region.len()), held: if is_held { region.len() } else { 0 } };
+        self.spawn(cost, move |walker| {
+            let result = read(walker, region, &at);
+            walker.report(&at, result);
+        });
+        Ok(())
+    }
+
+    pub fn spawn(&mut self, cost: Cost, task: impl FnOnce(&mut Walker<'_>) + Send + 'static) {
+        if let Some(task) = self.sink.offer(cost, Box::new(task)) {
+            task(self);
+        }
+    }
+
+    /// Reads what had to wait until all inputs were seen.
+    pub fn finish(&mut self) {
+        self.sink.wait();
+        self.settle_kpack();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.sink.is_stopped()
+    }
+
+    pub(super) fn emit(&mut self, item: Item) {
+        self.sink.emit(item);
+    }
+
+    pub(super) fn unexamined(&mut self, location: Location, target: Option<TargetId>) {
+        match target {
+            Some(target) if !self.context.options.selection.wants(Some(target)) => self.emit(Item::OtherTarget(target.to_string())),
+            _ => self.emit(Item::Unexamined(Unexamined { location, target })),
+        }
+    }
+
+    pub(super) fn report(&mut self, at: &Location, result: Result<()>) {
+        self.or_report(at, result);
+    }
+
+    pub(super) fn or_report<T>(&mut self, at: &Location, result: Result<T>) -> Option<T> {
+        result.map_err(|cause| self.problem(at, cause)).ok()
+    }
+
+    pub fn problem(&mut self, at: &Location, cause: ReadError) {
+        // A broken stream fails again in each container around the place where it broke.
+        let message = cause.to_string();
+        let is_echo = self.last_problem.as_ref().is_some_and(|(inner, said)| {
+            inner.is_inside(at) && (matches!(cause, ReadError::CutShort(_)) || *said == message)
+        });
+        if !is_echo {
+            self.last_problem = Some((at.clone(), message));
+            self.emit(Item::Problem(Problem { location: at.clone(), cause }));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What can be scanned.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use crate::container::{Cost, Location, Walker};
+use crate::input::{ReadError, Region};
+
+/// A file up to this size is one task; a larger one is opened at once and split into tasks.
+const SMALL_FILE_BYTES: u64 = 256 << 10;
+
+/// A file, a folder, bytes in memory or standard input. Paths convert into it.
+#[derive(Clone)]
+pub struct Input {
+    name: Arc<str>,
+    source: Source,
+}
+
+#[derive(Clone)]
+enum Source {
+    Path(PathBuf),
+    Bytes(Region),
+    Stdin,
+}
+
+impl<P: AsRef<Path>> From<P> for Input {
+    fn from(path: P) -> Self {
+        Self { name: path.as_ref().to_string_lossy().into(), source: Source::Path(path.as_ref().into()) }
+    }
+}
+
+impl Input {
+    /// Bytes in any format that a file could have. Results call them `name`.
+    pub fn bytes(name: &str, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self { name: name.into(), source: Source::Bytes(Region::of_bytes(bytes)) }
+    }
+
+    /// Standard input, read as it comes.
+    pub fn stdin() -> Self {
+        Self { name: "<stdin>".into(), source: Source::Stdin }
+    }
+
+    /// What results call this input.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The file or folder, if it is one.
+    pub fn path(&self) -> Option<&Path> {
+        if let Source::Path(path) = &self.source { Some(path) } else { None }
+    }
+
+    /// Returns the number of links that were not followed.
+    pub(super) fn walk(&self, walker: &mut Walker<'_>) -> u64 {
+        match &self.source {
+            Source::Bytes(region) => walker.bytes(region.clone(), &Location::of_bytes(&self.name)),
+            Source::Stdin => walker.stream(&mut io::stdin().lock(), &Location::of_bytes(&self.name)),
+            Source::Path(path) if path.is_dir() => return self.walk_folder(path, walker),
+            Source::Path(path) => walker.file(&Location::of_file(&self.name, path.clone()), None),
+        }
+        0
+    }
+
+    /// Links are not followed, so that a library counts once and no loop can form.
+    fn walk_folder(&self, folder: &Path, walker: &mut Walker<'_>) -> u64 {
+        let mut links = 0;
+        // Siblings differ only at the end, and whole paths compare faster than their last parts are found.
+        for entry in WalkDir::new(folder).min_depth(1).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str())) {
+            if walker.is_stopped() {
+                break;
+            }
+            let file = entry.and_then(|entry| {
+                links += u64::from(entry.file_type().is_symlink());
+                let size = entry.file_type().is_file().then(|| entry.metadata()).transpose()?.map(|metadata| metadata.len());
+                Ok(size.map(|size| (Location::of_file(&self.name, entry.into_path()), size)))
+            });
+            match file {
+                Ok(None) => {}
+                Ok(Some((at, size))) if size > SMALL_FILE_BYTES => walker.file(&at, Some(size)),
+                Ok(Some((at, size))) => walker.spawn(Cost { work: 0, held: 0 }, move |walker| walker.file(&at, Some(size))),
+                Err(error) => {
+                    let at = Location::of_file(&self.name, error.path().unwrap_or(folder).into());
+                    let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("the folder contains itself"));
+                    walker.problem(&at, ReadError::Io(cause));
+                }
+            }
+        }
+        links
+    }
+}
