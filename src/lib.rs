@@ -10,13 +10,13 @@ mod container;
 pub mod device;
 #[cfg(feature = "read")]
 mod input;
-#[cfg(feature = "read")]
-pub mod scan;
 pub mod isa;
 mod names;
 pub mod occupancy;
 #[cfg(feature = "render")]
 pub mod render;
+#[cfg(feature = "read")]
+pub mod scan;
 pub mod text;
 pub mod units;
 

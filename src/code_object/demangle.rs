@@ -40,7 +40,8 @@ pub fn demangle(name: &str) -> Demangled {
     if !name.starts_with("_Z") || name.len() > MAX_DEMANGLED_BYTES {
         return unchanged();
     }
-    let shard = &CACHE[foldhash::quality::FixedState::default().hash_one(name) as usize % CACHE_SHARDS];
+    let shard =
+        &CACHE[foldhash::quality::FixedState::default().hash_one(name) as usize % CACHE_SHARDS];
     let lock = || shard.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(known) = lock().names.get(name) {
         return known.clone();
@@ -66,7 +67,10 @@ impl fmt::Write for Bounded {
 
 fn signature(name: &str) -> Option<String> {
     let mut text = Bounded(String::with_capacity(name.len() * 3));
-    cpp_demangle::Symbol::new(name.as_bytes()).ok()?.structured_demangle(&mut text, &Default::default()).ok()?;
+    cpp_demangle::Symbol::new(name.as_bytes())
+        .ok()?
+        .structured_demangle(&mut text, &Default::default())
+        .ok()?;
     Some(conventional(&text.0))
 }
 
@@ -85,7 +89,8 @@ pub(super) fn conventional(mut text: &str) -> String {
         text = &text[at..];
         let literal = SUFFIXES.iter().find_map(|(cast, suffix)| {
             let rest = text.strip_prefix(cast)?;
-            let digits = rest.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'-').count();
+            let digits =
+                rest.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'-').count();
             (digits > 0).then(|| (rest.split_at(digits), suffix))
         });
         if let Some(((digits, rest), suffix)) = literal {
@@ -102,7 +107,9 @@ pub(super) fn conventional(mut text: &str) -> String {
 impl Demangled {
     fn new(text: String) -> Self {
         // A clone's suffix, as in ` [clone .intern.1a2b]`, follows the parameters.
-        let end = text.rfind(')').filter(|&end| text[end + 1..].is_empty() || text[end + 1..].starts_with(" [clone"));
+        let end = text
+            .rfind(')')
+            .filter(|&end| text[end + 1..].is_empty() || text[end + 1..].starts_with(" [clone"));
         let mut depth = 0;
         let start = text[..end.map_or(0, |end| end + 1)].bytes().rposition(|byte| {
             depth += i32::from(byte == b')') - i32::from(byte == b'(');
@@ -124,8 +131,14 @@ impl Demangled {
     /// The name with and without the return type and parameters.
     pub(super) fn forms(&self) -> [&str; 4] {
         // Kernels return nothing else.
-        let start = if self.text[..self.parameters].starts_with("void ") { "void ".len() } else { 0 };
-        [&self.text[start..self.parameters], &self.text, &self.text[start..], &self.text[..self.parameters]]
+        let start =
+            if self.text[..self.parameters].starts_with("void ") { "void ".len() } else { 0 };
+        [
+            &self.text[start..self.parameters],
+            &self.text,
+            &self.text[start..],
+            &self.text[..self.parameters],
+        ]
     }
 
     /// Without template arguments too, which all instances share: `ns::gemm`.
@@ -141,8 +154,11 @@ impl Demangled {
             return name;
         }
         let name = without_argument_namespaces(&name);
-        let mut shorter = [usize::MAX, 3, 2, 1].into_iter().map(|depth| without_arguments(&name, depth, "<…>"));
-        shorter.find(|name| name.len() <= room).unwrap_or_else(|| without_arguments(&name, 1, "<…>"))
+        let mut shorter =
+            [usize::MAX, 3, 2, 1].into_iter().map(|depth| without_arguments(&name, depth, "<…>"));
+        shorter
+            .find(|name| name.len() <= room)
+            .unwrap_or_else(|| without_arguments(&name, 1, "<…>"))
     }
 }
 
@@ -168,7 +184,9 @@ fn without_argument_namespaces(name: &str) -> String {
     let (template, arguments) = name.split_at(name.find('<').unwrap_or(name.len()));
     let mut out = String::from(template);
     for part in arguments.split_inclusive("::") {
-        let scope = part.strip_suffix("::").map(|part| part.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_'));
+        let scope = part
+            .strip_suffix("::")
+            .map(|part| part.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_'));
         out.push_str(scope.filter(|before| before.len() + 2 < part.len()).unwrap_or(part));
     }
     out

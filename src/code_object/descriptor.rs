@@ -56,7 +56,8 @@ impl Descriptor {
         let bit = |word: u32, index: u32| word >> index & 1 == 1;
         let (rsrc1, rsrc2, properties) = (word(48)?, word(52)?, word(56)?);
         let is_v2 = version == 2;
-        let [lds_bytes, scratch_bytes, kernarg_bytes] = if is_v2 { [64, 60, 72] } else { [0, 4, 8] }.map(word);
+        let [lds_bytes, scratch_bytes, kernarg_bytes] =
+            if is_v2 { [64, 60, 72] } else { [0, 4, 8] }.map(word);
         let rsrc3 = word(44).filter(|_| !is_v2);
         let says_wave32 = if is_v2 { *bytes.get(103)? == 5 } else { bit(properties, 10) };
         let wave_size = processor.map(|processor| match processor.wave_sizes {
@@ -65,14 +66,17 @@ impl Descriptor {
             _ => WaveSize::Wave64,
         });
         let file = processor.zip(wave_size).and_then(|(processor, size)| processor.vgpr_file(size));
-        let unified = rsrc3.filter(|_| processor.is_some_and(|processor| processor.agprs == Agprs::Unified));
+        let unified =
+            rsrc3.filter(|_| processor.is_some_and(|processor| processor.agprs == Agprs::Unified));
         Some(Self {
             lds_bytes: lds_bytes?,
             scratch_bytes: scratch_bytes?,
             kernarg_bytes: kernarg_bytes?,
             allocated_vgprs: file.map(|file| ((rsrc1 & 63) + 1) * file.encoding_unit),
             // From gfx10 the field means nothing, though compilers leave values in it.
-            allocated_sgprs: processor.and_then(|processor| processor.sgprs.total).map(|_| ((rsrc1 >> 6 & 15) + 1) * 8),
+            allocated_sgprs: processor
+                .and_then(|processor| processor.sgprs.total)
+                .map(|_| ((rsrc1 >> 6 & 15) + 1) * 8),
             agpr_offset: unified.map(|rsrc3| ((rsrc3 & 63) + 1) * 4),
             wave_size,
             wgp_mode: processor.filter(|processor| processor.has_wgp_mode).map(|_| bit(rsrc1, 29)),
@@ -96,7 +100,8 @@ impl Descriptor {
         kernel.wave_size = self.wave_size.or(kernel.wave_size);
         kernel.wgp_mode = self.wgp_mode;
         // Versions 3 and 4 need not set the bit, so there a clear one proves nothing.
-        if self.dynamic_stack || (kernel.uses_dynamic_stack.is_none() && !matches!(version, 3 | 4)) {
+        if self.dynamic_stack || (kernel.uses_dynamic_stack.is_none() && !matches!(version, 3 | 4))
+        {
             kernel.uses_dynamic_stack = Some(self.dynamic_stack);
         }
         if let Some(details) = &mut kernel.details {

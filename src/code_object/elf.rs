@@ -55,7 +55,8 @@ impl Layout {
             0 => Self::from_segments(region, header)?,
             offset => Self::from_sections(region, offset, header.e_shnum.get(LE).into())?,
         };
-        if layout.notes.iter().fold(0u64, |sum, note| sum.saturating_add(note.size)) > region.len() {
+        if layout.notes.iter().fold(0u64, |sum, note| sum.saturating_add(note.size)) > region.len()
+        {
             return Err(damaged("its notes overlap or exceed the file"));
         }
         Ok(layout)
@@ -69,38 +70,57 @@ impl Layout {
         for span in of_type(elf::SHT_PROGBITS).map(span_of) {
             region.slice(span.offset, span.size, "a section")?;
         }
-        let tables = of_type(elf::SHT_DYNSYM).take(1).chain(of_type(elf::SHT_SYMTAB).take(1)).map(|symbols| {
-            let names = sections.get(symbols.sh_link.get(LE) as usize).ok_or_else(|| damaged("a symbol table has no names"))?;
-            Ok(SymbolTable { symbols: span_of(symbols), names: span_of(names) })
-        });
-        let (notes, symbol_tables) = (of_type(elf::SHT_NOTE).map(span_of).collect(), tables.collect::<Result<_>>()?);
+        let tables = of_type(elf::SHT_DYNSYM).take(1).chain(of_type(elf::SHT_SYMTAB).take(1)).map(
+            |symbols| {
+                let names = sections
+                    .get(symbols.sh_link.get(LE) as usize)
+                    .ok_or_else(|| damaged("a symbol table has no names"))?;
+                Ok(SymbolTable { symbols: span_of(symbols), names: span_of(names) })
+            },
+        );
+        let (notes, symbol_tables) =
+            (of_type(elf::SHT_NOTE).map(span_of).collect(), tables.collect::<Result<_>>()?);
         Ok(Self { notes, symbol_tables, sections, loads: Vec::new() })
     }
 
     fn from_segments(region: &Region, header: &Header) -> Result<Self> {
         let (offset, count) = (header.e_phoff.get(LE), header.e_phnum.get(LE).into());
         let segments = table::<ProgramHeader64<LE>>(region, offset, count, "the segment table")?;
-        let span = |segment: &ProgramHeader64<LE>| Span { offset: segment.p_offset.get(LE), size: segment.p_filesz.get(LE) };
+        let span = |segment: &ProgramHeader64<LE>| Span {
+            offset: segment.p_offset.get(LE),
+            size: segment.p_filesz.get(LE),
+        };
         let of_type = |kind| segments.iter().filter(move |segment| segment.p_type.get(LE) == kind);
         for load in of_type(elf::PT_LOAD).map(span).filter(|load| load.size > 0) {
             region.slice(load.offset, load.size, "a segment")?;
         }
         // Linkers make a handful; the bound keeps address lookups cheap.
         let loads = of_type(elf::PT_LOAD).take(64).copied().collect();
-        let mut layout = Self { notes: of_type(elf::PT_NOTE).map(span).collect(), loads, ..Self::default() };
+        let mut layout =
+            Self { notes: of_type(elf::PT_NOTE).map(span).collect(), loads, ..Self::default() };
 
         let no_symbols = || damaged("it has neither section headers nor dynamic symbols");
         let dynamic = of_type(elf::PT_DYNAMIC).map(span).next().ok_or_else(no_symbols)?;
-        let entries = table::<Dyn64<LE>>(region, dynamic.offset, dynamic.size / 16, "the dynamic table")?;
-        let value = |tag| entries.iter().find(|entry| entry.d_tag.get(LE) == tag).map(|entry| entry.d_val.get(LE));
+        let entries =
+            table::<Dyn64<LE>>(region, dynamic.offset, dynamic.size / 16, "the dynamic table")?;
+        let value = |tag| {
+            entries.iter().find(|entry| entry.d_tag.get(LE) == tag).map(|entry| entry.d_val.get(LE))
+        };
         let place = |tag| layout.offset_of(0, value(tag)?);
         let symbols = place(elf::DT_SYMTAB).ok_or_else(no_symbols)?;
         let size = match place(elf::DT_HASH) {
-            Some(hash) => le::<4>(&region.read(hash, 8, "the hash table")?, 4).map(|count| count * 24),
+            Some(hash) => {
+                le::<4>(&region.read(hash, 8, "the hash table")?, 4).map(|count| count * 24)
+            }
             // With only a GNU hash table, the symbols end where the next table starts.
-            None => [elf::DT_GNU_HASH, elf::DT_STRTAB].into_iter().filter_map(|tag| place(tag)?.checked_sub(symbols)).min(),
+            None => [elf::DT_GNU_HASH, elf::DT_STRTAB]
+                .into_iter()
+                .filter_map(|tag| place(tag)?.checked_sub(symbols))
+                .min(),
         };
-        let names = place(elf::DT_STRTAB).zip(value(elf::DT_STRSZ)).map(|(offset, size)| Span { offset, size });
+        let names = place(elf::DT_STRTAB)
+            .zip(value(elf::DT_STRSZ))
+            .map(|(offset, size)| Span { offset, size });
         let (size, names) = size.zip(names).ok_or_else(no_symbols)?;
         layout.symbol_tables.push(SymbolTable { symbols: Span { offset: symbols, size }, names });
         Ok(layout)
@@ -109,24 +129,34 @@ impl Layout {
     /// The file offset of a symbol's value. In a relocatable object every section's address is 0.
     pub fn offset_of(&self, section: usize, address: u64) -> Option<u64> {
         if let Some(section) = self.sections.get(section) {
-            return section.sh_offset.get(LE).checked_add(address.checked_sub(section.sh_addr.get(LE))?);
+            return section
+                .sh_offset
+                .get(LE)
+                .checked_add(address.checked_sub(section.sh_addr.get(LE))?);
         }
         self.loads.iter().find_map(|load| {
-            let within = address.checked_sub(load.p_vaddr.get(LE)).filter(|&within| within < load.p_filesz.get(LE))?;
+            let within = address
+                .checked_sub(load.p_vaddr.get(LE))
+                .filter(|&within| within < load.p_filesz.get(LE))?;
             load.p_offset.get(LE).checked_add(within)
         })
     }
 
     /// The lines of `.comment`, in which compilers and linkers sign their work.
     pub fn producers(&self, region: &Region, header: &Header) -> Result<Vec<String>> {
-        let Some(names) = self.sections.get(usize::from(header.e_shstrndx.get(LE).0)).map(span_of) else {
+        let Some(names) = self.sections.get(usize::from(header.e_shstrndx.get(LE).0)).map(span_of)
+        else {
             return Ok(Vec::new());
         };
         let names = region.read(names.offset, names.size, "the section names")?;
         let is_comment = |section: &&SectionHeader64<LE>| {
-            names.get(section.sh_name.get(LE) as usize..).is_some_and(|name| name.starts_with(b".comment\0"))
+            names
+                .get(section.sh_name.get(LE) as usize..)
+                .is_some_and(|name| name.starts_with(b".comment\0"))
         };
-        let Some(comment) = self.sections.iter().find(is_comment).map(span_of) else { return Ok(Vec::new()) };
+        let Some(comment) = self.sections.iter().find(is_comment).map(span_of) else {
+            return Ok(Vec::new());
+        };
         let comment = region.read(comment.offset, comment.size.min(4096), "the comment section")?;
         let lines = comment.split_inclusive(|&byte| byte == 0).filter_map(|line| c_string(line, 0));
         Ok(lines.filter(|line| !line.is_empty()).map(lossy).collect())

@@ -13,10 +13,17 @@ pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Listed<'_>>
     let mut parser = Parser { with_details, last_arguments: &[], last_uses_hostcall: false };
     let mut kernels = Vec::new();
     let parsed = reader.map(|reader, key| match key {
-        b"amdhsa.kernels" => reader.array(|reader| parser.kernel(reader)).map(|listed| kernels = listed),
+        b"amdhsa.kernels" => {
+            reader.array(|reader| parser.kernel(reader)).map(|listed| kernels = listed)
+        }
         _ => reader.skip(),
     });
-    parsed.ok_or_else(|| damaged(format!("the metadata note is unreadable near its byte {}", note.len() - reader.rest.len())))?;
+    parsed.ok_or_else(|| {
+        damaged(format!(
+            "the metadata note is unreadable near its byte {}",
+            note.len() - reader.rest.len()
+        ))
+    })?;
     Ok(kernels)
 }
 
@@ -41,10 +48,16 @@ impl<'a> Parser<'a> {
                 b".sgpr_spill_count" => kernel.sgpr_spills = Some(reader.number()?),
                 b".group_segment_fixed_size" => kernel.lds_bytes = Some(reader.number()?),
                 b".private_segment_fixed_size" => kernel.scratch_bytes = Some(reader.number()?),
-                b".max_flat_workgroup_size" => kernel.max_workgroup_size = workgroup_size(&[reader.number()?]),
-                b".reqd_workgroup_size" => kernel.required_workgroup_size = workgroup_size(&reader.array(Reader::number)?),
+                b".max_flat_workgroup_size" => {
+                    kernel.max_workgroup_size = workgroup_size(&[reader.number()?])
+                }
+                b".reqd_workgroup_size" => {
+                    kernel.required_workgroup_size = workgroup_size(&reader.array(Reader::number)?)
+                }
                 b".wavefront_size" => kernel.wave_size = reader.number::<u32>()?.try_into().ok(),
-                b".uses_dynamic_stack" => kernel.uses_dynamic_stack = Some(reader.number::<u64>()? != 0),
+                b".uses_dynamic_stack" => {
+                    kernel.uses_dynamic_stack = Some(reader.number::<u64>()? != 0)
+                }
                 b".kernarg_segment_size" => details.kernarg_bytes = Some(reader.number()?),
                 b".args" if self.with_details => {
                     details.arguments = reader.array(argument)?;
@@ -57,7 +70,8 @@ impl<'a> Parser<'a> {
         })?;
         let name = name?;
         // `from_utf8` is much the faster check on the ASCII that names really are.
-        kernel.name = str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name).into(), Into::into);
+        kernel.name =
+            str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name).into(), Into::into);
         kernel.details = self.with_details.then(|| Box::new(details));
         Some(Listed { kernel, symbol })
     }
@@ -66,7 +80,9 @@ impl<'a> Parser<'a> {
     fn skip_arguments(&mut self, reader: &mut Reader<'a>) -> Option<bool> {
         let start = reader.rest;
         // Instances of a template follow each other, mostly with the very same arguments.
-        if let Some(rest) = start.strip_prefix(self.last_arguments).filter(|_| !self.last_arguments.is_empty()) {
+        if let Some(rest) =
+            start.strip_prefix(self.last_arguments).filter(|_| !self.last_arguments.is_empty())
+        {
             reader.rest = rest;
             return Some(self.last_uses_hostcall);
         }
@@ -78,7 +94,9 @@ impl<'a> Parser<'a> {
             let mut found = false;
             Reader::new(self.last_arguments).array(|reader| {
                 reader.map(|reader, key| match key {
-                    b".value_kind" => reader.string().map(|kind| found |= kind == HOSTCALL.as_bytes()),
+                    b".value_kind" => {
+                        reader.string().map(|kind| found |= kind == HOSTCALL.as_bytes())
+                    }
                     _ => reader.skip(),
                 })
             })?;

@@ -29,7 +29,8 @@ pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Listed<'sta
     // For each open collection, the key whose value comes next; `None` if a key does.
     let mut open: Vec<Option<String>> = Vec::new();
     loop {
-        let (event, _) = parser.next_token().map_err(|error| damaged(format!("the metadata note: {error}")))?;
+        let (event, _) =
+            parser.next_token().map_err(|error| damaged(format!("the metadata note: {error}")))?;
         let path: Vec<&str> = open.iter().map(|key| key.as_deref().unwrap_or_default()).collect();
         match event {
             Event::StreamEnd => break,
@@ -39,7 +40,9 @@ pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Listed<'sta
             Event::MappingStart(..) => {
                 match (&path[..], entries.last_mut()) {
                     (["Kernels", ITEM], _) => entries.push(Entry::new()),
-                    (["Kernels", ITEM, "Args", ITEM], Some(entry)) => entry.details.arguments.push(Argument::default()),
+                    (["Kernels", ITEM, "Args", ITEM], Some(entry)) => {
+                        entry.details.arguments.push(Argument::default())
+                    }
                     _ => {}
                 }
                 open.push(None);
@@ -55,8 +58,11 @@ pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Listed<'sta
                 continue;
             }
             Event::Scalar(value, ..) => {
-                if let (["Kernels", ITEM, field @ ..], Some(entry)) = (&path[..], entries.last_mut()) {
-                    let bad_value = || damaged(format!("the metadata note has a bad {}", field.join(".")));
+                if let (["Kernels", ITEM, field @ ..], Some(entry)) =
+                    (&path[..], entries.last_mut())
+                {
+                    let bad_value =
+                        || damaged(format!("the metadata note has a bad {}", field.join(".")));
                     entry.set(field, &value).ok_or_else(bad_value)?;
                 }
             }
@@ -74,7 +80,13 @@ impl Entry {
     /// This format leaves out counts of 0.
     fn new() -> Self {
         let zero = Some(0);
-        let kernel = Kernel { vgpr_count: zero, sgpr_count: zero, vgpr_spills: zero, sgpr_spills: zero, ..Kernel::default() };
+        let kernel = Kernel {
+            vgpr_count: zero,
+            sgpr_count: zero,
+            vgpr_spills: zero,
+            sgpr_spills: zero,
+            ..Kernel::default()
+        };
         Self { kernel, ..Self::default() }
     }
 
@@ -88,7 +100,9 @@ impl Entry {
             ["CodeProps", "NumSGPRs"] => kernel.sgpr_count = Some(number()?),
             ["CodeProps", "NumSpilledVGPRs"] => kernel.vgpr_spills = Some(number()?),
             ["CodeProps", "NumSpilledSGPRs"] => kernel.sgpr_spills = Some(number()?),
-            ["CodeProps", "MaxFlatWorkGroupSize"] => kernel.max_workgroup_size = workgroup_size(&[number()?]),
+            ["CodeProps", "MaxFlatWorkGroupSize"] => {
+                kernel.max_workgroup_size = workgroup_size(&[number()?])
+            }
             ["CodeProps", "KernargSegmentSize"] => self.details.kernarg_bytes = Some(number()?),
             ["Args", ITEM, key] => {
                 let argument = self.details.arguments.last_mut()?;
@@ -113,7 +127,8 @@ impl Entry {
     }
 
     fn finish(self, with_details: bool) -> Listed<'static> {
-        let is_hostcall = |argument: &Argument| argument.value_kind.as_deref() == Some("HiddenHostcallBuffer");
+        let is_hostcall =
+            |argument: &Argument| argument.value_kind.as_deref() == Some("HiddenHostcallBuffer");
         let kernel = Kernel {
             required_workgroup_size: workgroup_size(&self.required),
             uses_hostcall: self.details.arguments.iter().any(is_hostcall),

@@ -52,7 +52,10 @@ pub enum Depth {
 
 impl CodeObject {
     /// Reads one bare code object. [`crate::scan::Scanner`] reads those inside other files.
-    pub fn parse(bytes: impl AsRef<[u8]> + Send + Sync + 'static, depth: Depth) -> Result<Self, ReadError> {
+    pub fn parse(
+        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+        depth: Depth,
+    ) -> Result<Self, ReadError> {
         let selection = Selection { depth, ..Selection::default() };
         match read(&Region::of_bytes(bytes), &selection)? {
             (object, None) => Ok(object),

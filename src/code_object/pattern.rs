@@ -37,7 +37,8 @@ impl Pattern {
     pub fn new(text: &str) -> Self {
         let text = text.trim();
         let words = text.split(|c: char| !c.is_ascii_alphabetic() && c != '_');
-        let word = words.filter(|word| !GENERATED_WORDS.contains(word)).max_by_key(|word| word.len());
+        let word =
+            words.filter(|word| !GENERATED_WORDS.contains(word)).max_by_key(|word| word.len());
         let word = Finder::new(word.unwrap_or_default()).into_owned();
         Self { text: text.into(), glob: WildMatch::new(&conventional(text)), word }
     }
@@ -45,7 +46,9 @@ impl Pattern {
     /// Whether the kernel with this mangled name matches.
     pub fn matches(&self, mangled: &str) -> bool {
         self.may_be_in(mangled.as_bytes())
-            && (self.text == mangled || self.text == "*" || demangle(mangled).forms().iter().any(|form| self.glob.matches(form)))
+            && (self.text == mangled
+                || self.text == "*"
+                || demangle(mangled).forms().iter().any(|form| self.glob.matches(form)))
     }
 
     /// False only if no mangled name in `names` can match.

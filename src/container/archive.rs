@@ -19,12 +19,18 @@ fn decimal(text: &[u8]) -> Option<u64> {
 /// The offset of the last member that an index refers to. An archive has no size of its own, so
 /// this is all that shows one that was cut between two members.
 fn last_indexed_offset(name: &str, index: &[u8]) -> Option<u64> {
-    let big_endian = |bytes: &[u8]| bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte));
+    let big_endian =
+        |bytes: &[u8]| bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte));
     let width = match name {
         "/" => 4,
         "/SYM64/" => 8,
         "__.SYMDEF" | "__.SYMDEF SORTED" => {
-            return index.get(4..)?.get(..le::<4>(index, 0)? as usize)?.chunks(8).filter_map(|row| le::<4>(row, 4)).max();
+            return index
+                .get(4..)?
+                .get(..le::<4>(index, 0)? as usize)?
+                .chunks(8)
+                .filter_map(|row| le::<4>(row, 4))
+                .max();
         }
         _ => return None,
     };
@@ -43,21 +49,38 @@ impl Walker<'_> {
             let header_offset = cursor.position();
             let header = cursor.peek_exact(HEADER_BYTES, "an archive member's header")?;
             let stated = decimal(&header[48..58]).filter(|_| header.ends_with(b"`\n"));
-            let mut size = stated.ok_or_else(|| damaged(format!("no archive member starts at offset {header_offset:#x}")))?;
+            let mut size = stated.ok_or_else(|| {
+                damaged(format!("no archive member starts at offset {header_offset:#x}"))
+            })?;
             let mut name = lossy(header[..16].trim_ascii_end());
             cursor.skip(HEADER_BYTES as u64, MEMBER)?;
 
             if let Some(len) = name.strip_prefix("#1/").and_then(|len| decimal(len.as_bytes())) {
-                size = size.checked_sub(len).filter(|_| len <= MAX_NAME_BYTES as u64).ok_or_else(|| damaged("a member's name"))?;
-                name = lossy(cursor.peek_exact(len as usize, MEMBER)?).trim_end_matches('\0').into();
+                size = size
+                    .checked_sub(len)
+                    .filter(|_| len <= MAX_NAME_BYTES as u64)
+                    .ok_or_else(|| damaged("a member's name"))?;
+                name =
+                    lossy(cursor.peek_exact(len as usize, MEMBER)?).trim_end_matches('\0').into();
                 cursor.skip(len, MEMBER)?;
-            } else if let Some(offset) = name.strip_prefix('/').and_then(|offset| decimal(offset.as_bytes())) {
-                let rest = long_names.get(offset as usize..).ok_or_else(|| damaged("a member's long name is missing"))?;
-                let len = rest.iter().take(MAX_NAME_BYTES).take_while(|byte| !matches!(byte, b'\n' | 0)).count();
+            } else if let Some(offset) =
+                name.strip_prefix('/').and_then(|offset| decimal(offset.as_bytes()))
+            {
+                let rest = long_names
+                    .get(offset as usize..)
+                    .ok_or_else(|| damaged("a member's long name is missing"))?;
+                let len = rest
+                    .iter()
+                    .take(MAX_NAME_BYTES)
+                    .take_while(|byte| !matches!(byte, b'\n' | 0))
+                    .count();
                 name = lossy(&rest[..len]);
             }
 
-            if matches!(&*name, "/" | "//" | "/SYM64/") || name.starts_with("/<") || name.starts_with("__.SYMDEF") {
+            if matches!(&*name, "/" | "//" | "/SYM64/")
+                || name.starts_with("/<")
+                || name.starts_with("__.SYMDEF")
+            {
                 let table = cursor.peek(size.min(4 * BUFFERED_BYTES) as usize)?;
                 if name == "//" {
                     long_names = table.to_vec();
@@ -68,12 +91,20 @@ impl Walker<'_> {
             } else {
                 let name = name.strip_suffix('/').unwrap_or(&name);
                 last_indexed = last_indexed.filter(|&last| last > header_offset);
-                awaits_deb_data = (awaits_deb_data || name == "debian-binary") && !name.starts_with("data.tar");
+                awaits_deb_data =
+                    (awaits_deb_data || name == "debian-binary") && !name.starts_with("data.tar");
                 match at.format() {
                     Format::ThinArchive => self.thin_member(name, at),
                     // A .deb's payload that is not recognised must not pass for an empty one.
                     _ => cursor.nested(size, MEMBER, |member| {
-                        self.descend(member, at, Label { is_expected: name.starts_with("data.tar."), ..Label::member(name) });
+                        self.descend(
+                            member,
+                            at,
+                            Label {
+                                is_expected: name.starts_with("data.tar."),
+                                ..Label::member(name)
+                            },
+                        );
                     })?,
                 }
             }
@@ -89,9 +120,13 @@ impl Walker<'_> {
     fn thin_member(&mut self, name: &str, at: &Location) {
         let member = match at.own_path() {
             Some(archive) => at.origin.follow(&archive.with_file_name("").join(name)),
-            None => Err(ReadError::Unsupported("a thin archive's members are read only from disk".into())),
+            None => Err(ReadError::Unsupported(
+                "a thin archive's members are read only from disk".into(),
+            )),
         };
-        if let Some(member) = self.or_report(&at.child(name, Format::Unknown, 0, None), member).flatten() {
+        if let Some(member) =
+            self.or_report(&at.child(name, Format::Unknown, 0, None), member).flatten()
+        {
             self.descend(Cursor::of_region(member, 0), at, Label::member(name));
         }
     }

@@ -19,7 +19,8 @@ pub(super) struct Summary {
 }
 
 pub(super) fn summary(bytes: &[u8]) -> Result<Summary> {
-    read(&mut Bits { bytes, position: 32 }).ok_or_else(|| damaged("the bitcode is cut or unreadable"))
+    read(&mut Bits { bytes, position: 32 })
+        .ok_or_else(|| damaged("the bitcode is cut or unreadable"))
 }
 
 fn read(bits: &mut Bits<'_>) -> Option<Summary> {
@@ -38,7 +39,9 @@ fn read(bits: &mut Bits<'_>) -> Option<Summary> {
                 while block.id == ATTRIBUTE_GROUP_BLOCK
                     && let Entry::Record(_, text) = bits.next(block.width)?
                 {
-                    let processor = text.split_once("target-cpu\0").and_then(|(_, rest)| rest.split('\0').next());
+                    let processor = text
+                        .split_once("target-cpu\0")
+                        .and_then(|(_, rest)| rest.split('\0').next());
                     summary.processor = summary.processor.or(processor.map(Into::into));
                 }
                 bits.position = bits.position.max(block.end);
@@ -96,14 +99,27 @@ impl Bits<'_> {
     fn next(&mut self, width: u64) -> Option<Entry> {
         Some(match self.fixed(width)? {
             ENTER_SUBBLOCK => {
-                let (id, width) = (self.variable(8)?, self.variable(4).filter(|width| (2..=32).contains(width))?);
+                let (id, width) =
+                    (self.variable(8)?, self.variable(4).filter(|width| (2..=32).contains(width))?);
                 self.position = self.position.next_multiple_of(32);
                 let end = self.fixed(32)? * 32 + self.position;
-                (end <= self.bytes.len() as u64 * 8).then_some(Entry::Block(Block { id, width, end }))?
+                (end <= self.bytes.len() as u64 * 8).then_some(Entry::Block(Block {
+                    id,
+                    width,
+                    end,
+                }))?
             }
             UNABBREVIATED_RECORD => {
-                let (code, count) = (self.variable(6)?, self.variable(6).filter(|&count| count <= MAX_RECORD_VALUES)?);
-                Entry::Record(code, (0..count).map(|_| self.variable(6).map(|value| char::from(value as u8))).collect::<Option<_>>()?)
+                let (code, count) = (
+                    self.variable(6)?,
+                    self.variable(6).filter(|&count| count <= MAX_RECORD_VALUES)?,
+                );
+                Entry::Record(
+                    code,
+                    (0..count)
+                        .map(|_| self.variable(6).map(|value| char::from(value as u8)))
+                        .collect::<Option<_>>()?,
+                )
             }
             _ => Entry::Other,
         })

@@ -19,22 +19,30 @@ struct Entry {
 }
 
 pub(super) fn is_plausible(head: &[u8]) -> bool {
-    matches!((le::<8>(head, 24), le::<8>(head, 48)), (Some(1..=MAX_ENTRIES), Some(1..=MAX_ID_BYTES)))
+    matches!(
+        (le::<8>(head, 24), le::<8>(head, 48)),
+        (Some(1..=MAX_ENTRIES), Some(1..=MAX_ID_BYTES))
+    )
 }
 
 /// The entries that hold something, in the order of their payloads. It moves past the table.
 fn entries(cursor: &mut Cursor<'_>) -> Result<Vec<Entry>> {
     const TABLE: &str = "the bundle's table";
     let header = cursor.peek_exact(32, TABLE)?;
-    let count = le::<8>(header, 24).filter(|_| header.starts_with(MAGIC)).ok_or_else(|| damaged("it holds no bundle"))?;
+    let count = le::<8>(header, 24)
+        .filter(|_| header.starts_with(MAGIC))
+        .ok_or_else(|| damaged("it holds no bundle"))?;
     if count > MAX_ENTRIES {
-        return Err(ReadError::Limit(format!("the bundle claims {count} entries; the most is {MAX_ENTRIES}")));
+        return Err(ReadError::Limit(format!(
+            "the bundle claims {count} entries; the most is {MAX_ENTRIES}"
+        )));
     }
     cursor.skip(32, TABLE)?;
     let mut entries = Vec::new();
     for _ in 0..count {
         let row = cursor.peek_exact(24, TABLE)?;
-        let [offset, size, id_bytes] = [0, 8, 16].map(|offset| le::<8>(row, offset).unwrap_or_default());
+        let [offset, size, id_bytes] =
+            [0, 8, 16].map(|offset| le::<8>(row, offset).unwrap_or_default());
         if id_bytes > MAX_ID_BYTES {
             return Err(damaged(format!("a bundle entry claims a name of {id_bytes} bytes")));
         }
@@ -62,7 +70,9 @@ fn compressed_header(head: &[u8]) -> Result<CompressedHeader> {
         1 => (20, None, le::<4>(head, 8)),
         2 => (24, le::<4>(head, 8), le::<4>(head, 12)),
         3 => (32, le::<8>(head, 8), le::<8>(head, 16)),
-        version => return Err(ReadError::Unsupported(format!("compressed bundle version {version}"))),
+        version => {
+            return Err(ReadError::Unsupported(format!("compressed bundle version {version}")));
+        }
     };
     let is_zstd = match le::<2>(head, 6).ok_or_else(cut)? {
         method @ (0 | 1) => method == 1,
@@ -77,36 +87,56 @@ fn compressed_header(head: &[u8]) -> Result<CompressedHeader> {
 pub(super) fn is_plausible_compressed(head: &[u8]) -> bool {
     compressed_header(head).is_ok_and(|header| {
         let stream = head.get(header.len as usize..).unwrap_or_default();
-        if header.is_zstd { Format::of(stream.get(..4).unwrap_or_default()) == Format::Zstd } else { stream.starts_with(&[0x78]) }
+        if header.is_zstd {
+            Format::of(stream.get(..4).unwrap_or_default()) == Format::Zstd
+        } else {
+            stream.starts_with(&[0x78])
+        }
     })
 }
 
 impl Walker<'_> {
     /// Reads one bundle, which ends where its furthest entry does.
-    pub(super) fn bundle(&mut self, cursor: &mut Cursor<'_>, locate: &dyn Fn(Option<u64>) -> Location) -> Result<()> {
+    pub(super) fn bundle(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        locate: &dyn Fn(Option<u64>) -> Location,
+    ) -> Result<()> {
         let (start, origin) = (cursor.position(), cursor.offset());
         let mut entries = entries(cursor)?;
         let at = locate(entries.iter().map(|entry| entry.offset.saturating_add(entry.size)).max());
-        let available = cursor.remaining().map_or(u64::MAX, |left| left + cursor.position() - start);
-        let outside = entries.extract_if(.., |entry| entry.offset.saturating_add(entry.size) > available).count();
-        let mut result = if outside > 0 { Err(ReadError::CutShort("a bundle entry")) } else { Ok(()) };
+        let available =
+            cursor.remaining().map_or(u64::MAX, |left| left + cursor.position() - start);
+        let outside = entries
+            .extract_if(.., |entry| entry.offset.saturating_add(entry.size) > available)
+            .count();
+        let mut result =
+            if outside > 0 { Err(ReadError::CutShort("a bundle entry")) } else { Ok(()) };
         let mut entries = entries.into_iter().peekable();
         while let Some(Entry { offset, size, id }) = entries.next() {
             let overlaps_next = entries.peek().is_some_and(|next| next.offset - offset < size);
-            let Some(gap) = offset.checked_sub(cursor.position() - start).filter(|_| !overlaps_next) else {
+            let Some(gap) =
+                offset.checked_sub(cursor.position() - start).filter(|_| !overlaps_next)
+            else {
                 result = Err(damaged(format!("the entry {id} overlaps another")));
                 continue;
             };
             cursor.skip(gap, "a bundle entry")?;
             cursor.nested(size, "a bundle entry", |payload| match id.contains("-nvptx") {
-                true => self.unexamined(at.child(id, Format::Nvidia, origin + offset, Some(size)), None),
+                true => {
+                    self.unexamined(at.child(id, Format::Nvidia, origin + offset, Some(size)), None)
+                }
                 false => self.descend(payload, &at, Label::entry(id)),
             })?;
         }
         result
     }
 
-    pub(super) fn compressed_bundle(&mut self, cursor: &mut Cursor<'_>, locate: &dyn Fn(Option<u64>) -> Location) -> Result<()> {
+    pub(super) fn compressed_bundle(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        locate: &dyn Fn(Option<u64>) -> Location,
+    ) -> Result<()> {
         const WHOLE: &str = "the compressed bundle";
         let header = compressed_header(cursor.peek(32)?)?;
         let at = locate(header.total_size);
@@ -121,12 +151,18 @@ impl Walker<'_> {
     }
 
     /// Streams the bundle out, so that only one code object is in memory at a time.
-    fn expand(&mut self, stream: impl BufRead, header: &CompressedHeader, at: &Location) -> Result<()> {
+    fn expand(
+        &mut self,
+        stream: impl BufRead,
+        header: &CompressedHeader,
+        at: &Location,
+    ) -> Result<()> {
         let decoder: Box<dyn Read> = match header.is_zstd {
             true => Box::new(zstd_decoder(stream)?.single_frame()),
             false => Box::new(flate2::bufread::ZlibDecoder::new(stream)),
         };
-        let mut decoder = at.origin.budget.charging(decoder.take(header.expanded_size.saturating_add(1)));
+        let mut decoder =
+            at.origin.budget.charging(decoder.take(header.expanded_size.saturating_add(1)));
         let mut expanded = Cursor::of_stream(&mut decoder, None, 0);
         self.bundle(&mut expanded, &|_| at.clone())?;
         if expanded.skip_zeros()? {
@@ -134,7 +170,10 @@ impl Walker<'_> {
         }
         match expanded.position() {
             size if size == header.expanded_size => Ok(()),
-            _ => Err(damaged(format!("it does not expand to the {} bytes that it claims", header.expanded_size))),
+            _ => Err(damaged(format!(
+                "it does not expand to the {} bytes that it claims",
+                header.expanded_size
+            ))),
         }
     }
 }

@@ -21,24 +21,42 @@ pub(super) struct Compiler {
 
 /// ROCm's clang, or else the one on `PATH`.
 fn find_clang() -> Option<PathBuf> {
-    let roots = ["ROCM_PATH", "HIP_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from).chain(["/opt/rocm".into()]);
-    let in_rocm = roots.flat_map(|root| ["llvm/bin/clang", "bin/clang"].map(|clang| root.join(format!("{clang}{EXE_SUFFIX}"))));
+    let roots = ["ROCM_PATH", "HIP_PATH"]
+        .into_iter()
+        .filter_map(env::var_os)
+        .map(PathBuf::from)
+        .chain(["/opt/rocm".into()]);
+    let in_rocm = roots.flat_map(|root| {
+        ["llvm/bin/clang", "bin/clang"].map(|clang| root.join(format!("{clang}{EXE_SUFFIX}")))
+    });
     let path = env::var_os("PATH").unwrap_or_default();
-    let names = ["amdclang".into(), "clang".into()].into_iter().chain(VERSIONS.rev().map(|version| format!("clang-{version}")));
-    let on_path = names.flat_map(|name: String| env::split_paths(&path).map(move |folder| folder.join(format!("{name}{EXE_SUFFIX}"))));
+    let names = ["amdclang".into(), "clang".into()]
+        .into_iter()
+        .chain(VERSIONS.rev().map(|version| format!("clang-{version}")));
+    let on_path = names.flat_map(|name: String| {
+        env::split_paths(&path).map(move |folder| folder.join(format!("{name}{EXE_SUFFIX}")))
+    });
     in_rocm.chain(on_path).find(|clang| clang.is_file())
 }
 
 /// The standard output of a run that succeeds, or else the first error.
-fn run(clang: &Path, arguments: impl FnOnce(&mut Command) -> &mut Command) -> std::result::Result<String, String> {
+fn run(
+    clang: &Path,
+    arguments: impl FnOnce(&mut Command) -> &mut Command,
+) -> std::result::Result<String, String> {
     let output = arguments(Command::new(clang).stdin(Stdio::null())).output();
     let output = output.map_err(|error| format!("cannot run {}: {error}", clang.display()))?;
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into());
     }
     let messages = String::from_utf8_lossy(&output.stderr);
-    let first = messages.lines().find_map(|line| line.split_once("error: ").map(|(_, cause)| cause));
-    Err(format!("{} failed: {}", clang.display(), first.map_or_else(|| output.status.to_string(), Into::into)))
+    let first =
+        messages.lines().find_map(|line| line.split_once("error: ").map(|(_, cause)| cause));
+    Err(format!(
+        "{} failed: {}",
+        clang.display(),
+        first.map_or_else(|| output.status.to_string(), Into::into)
+    ))
 }
 
 impl Compiler {
@@ -47,11 +65,21 @@ impl Compiler {
     }
 
     /// A relocatable code object, which takes no linker to make, and the compiler's name.
-    pub fn compile(&self, source: &[u8], format: Format, target: TargetId) -> Result<(Vec<u8>, Arc<str>)> {
+    pub fn compile(
+        &self,
+        source: &[u8],
+        format: Format,
+        target: TargetId,
+    ) -> Result<(Vec<u8>, Arc<str>)> {
         let found = self.found.get_or_init(|| {
-            let clang = self.chosen.clone().or_else(find_clang).ok_or("no clang in ROCm or on PATH; name one with --clang")?;
+            let clang = self
+                .chosen
+                .clone()
+                .or_else(find_clang)
+                .ok_or("no clang in ROCm or on PATH; name one with --clang")?;
             let version = run(&clang, |command| command.arg("--version"))?;
-            let name = format!("{} ({})", version.lines().next().unwrap_or("clang"), clang.display());
+            let name =
+                format!("{} ({})", version.lines().next().unwrap_or("clang"), clang.display());
             Ok((clang, name.into()))
         });
         let (clang, name) = found.clone().map_err(ReadError::Compile)?;
@@ -60,7 +88,15 @@ impl Compiler {
         fs::write(&input, source)?;
         let language = if format == Format::Assembly { "assembler" } else { "ir" };
         let compiled = run(&clang, |command| {
-            command.args(["--target=amdgcn-amd-amdhsa", &format!("-mcpu={target}"), "-nogpulib", "-O3", "-c", "-x", language]);
+            command.args([
+                "--target=amdgcn-amd-amdhsa",
+                &format!("-mcpu={target}"),
+                "-nogpulib",
+                "-O3",
+                "-c",
+                "-x",
+                language,
+            ]);
             command.arg(&input).arg("-o").arg(&output)
         });
         compiled.map_err(ReadError::Compile)?;

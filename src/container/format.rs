@@ -114,31 +114,49 @@ impl Format {
             };
         }
         // First, since a tar file starts with a member's name, which can be any magic.
-        if head.get(257..).is_some_and(|rest| rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0")) {
+        if head
+            .get(257..)
+            .is_some_and(|rest| rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0"))
+        {
             return Self::Tar;
         }
         if offload::format_of(head).is_some() {
             return Self::OffloadFile;
         }
-        let by_magic = MAGICS.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, format)| format);
-        by_magic.or_else(|| windows_format(head)).or_else(|| source::text_format(head)).unwrap_or(Self::Unknown)
+        let by_magic =
+            MAGICS.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, format)| format);
+        by_magic
+            .or_else(|| windows_format(head))
+            .or_else(|| source::text_format(head))
+            .unwrap_or(Self::Unknown)
     }
 
     /// Whether this is code for an AMD GPU that a compiler or the runtime has yet to lower.
     pub fn is_uncompiled(self) -> bool {
-        matches!(self, Self::LlvmIr | Self::Bitcode | Self::HostBitcode | Self::Assembly | Self::Spirv)
+        matches!(
+            self,
+            Self::LlvmIr | Self::Bitcode | Self::HostBitcode | Self::Assembly | Self::Spirv
+        )
     }
 
     pub(super) fn is_compressed(self) -> bool {
-        matches!(self, Self::CompressedBundle | Self::Kpack | Self::Zip | Self::Gzip | Self::Xz | Self::Zstd)
+        matches!(
+            self,
+            Self::CompressedBundle | Self::Kpack | Self::Zip | Self::Gzip | Self::Xz | Self::Zstd
+        )
     }
 }
 
 fn windows_format(head: &[u8]) -> Option<Format> {
     if head.starts_with(b"MZ") {
-        return head.get(le::<4>(head, 60)? as usize..)?.starts_with(b"PE\0\0").then_some(Format::Pe);
+        return head
+            .get(le::<4>(head, 60)? as usize..)?
+            .starts_with(b"PE\0\0")
+            .then_some(Format::Pe);
     }
     // An object has no magic: ask for a known machine, no optional header and a named section.
-    let is_coff = COFF_MACHINES.contains(&le::<2>(head, 0)?) && le::<2>(head, 2)? > 0 && le::<2>(head, 16)? == 0;
+    let is_coff = COFF_MACHINES.contains(&le::<2>(head, 0)?)
+        && le::<2>(head, 2)? > 0
+        && le::<2>(head, 16)? == 0;
     (is_coff && matches!(head.get(20)?, b'.' | b'/' | b'_')).then_some(Format::Coff)
 }

@@ -54,13 +54,20 @@ pub(super) fn sections(file: &Region, format: Format) -> Result<Option<Vec<Secti
     match format {
         Format::Elf if head.get(4) == Some(&1) => elf_sections::<FileHeader32<Endianness>>(file),
         Format::Elf => elf_sections::<FileHeader64<Endianness>>(file),
-        Format::Pe => coff_sections::<pe::ImageFileHeader>(file, le::<4>(&head, 60).unwrap_or(0) + 4).map(Some),
-        _ if head.starts_with(&[0, 0]) => coff_sections::<pe::AnonObjectHeaderBigobj>(file, 0).map(Some),
+        Format::Pe => {
+            coff_sections::<pe::ImageFileHeader>(file, le::<4>(&head, 60).unwrap_or(0) + 4)
+                .map(Some)
+        }
+        _ if head.starts_with(&[0, 0]) => {
+            coff_sections::<pe::AnonObjectHeaderBigobj>(file, 0).map(Some)
+        }
         _ => coff_sections::<pe::ImageFileHeader>(file, 0).map(Some),
     }
 }
 
-fn elf_sections<Elf: FileHeader<Endian = Endianness>>(file: &Region) -> Result<Option<Vec<Section>>> {
+fn elf_sections<Elf: FileHeader<Endian = Endianness>>(
+    file: &Region,
+) -> Result<Option<Vec<Section>>> {
     file.slice(0, size_of::<Elf>() as u64, "the ELF header")?;
     let cache = ReadCache::new(file.reader());
     let header = Elf::parse(&cache).map_err(damaged)?;
@@ -69,16 +76,21 @@ fn elf_sections<Elf: FileHeader<Endian = Endianness>>(file: &Region) -> Result<O
     if table_offset == 0 {
         return Ok(None);
     }
-    let table_bytes = u64::from(header.e_shnum(endian).max(1)) * u64::from(header.e_shentsize(endian));
+    let table_bytes =
+        u64::from(header.e_shnum(endian).max(1)) * u64::from(header.e_shentsize(endian));
     file.slice(table_offset, table_bytes, "the section table")?;
     let table = header.section_headers(endian, &cache).map_err(damaged)?;
     let names = table.get(header.section_strings_index(endian, &cache).map_err(damaged)?.0);
-    let (offset, size) = names.and_then(|names| names.file_range(endian)).ok_or_else(|| damaged("its sections have no names"))?;
+    let (offset, size) = names
+        .and_then(|names| names.file_range(endian))
+        .ok_or_else(|| damaged("its sections have no names"))?;
     let names = file.read(offset, size, "the section names")?;
     let mut found = Vec::new();
     for header in table {
         // Tools such as patchelf put the table before the last sections.
-        if let Some((offset, size @ 1..)) = header.file_range(endian).filter(|_| header.sh_type(endian) != elf::SHT_NULL) {
+        if let Some((offset, size @ 1..)) =
+            header.file_range(endian).filter(|_| header.sh_type(endian) != elf::SHT_NULL)
+        {
             file.slice(offset, size, "a section")?;
         }
         found.extend(section(name_at(&names, header.sh_name(endian))?, header.file_range(endian)));
@@ -90,11 +102,14 @@ fn coff_sections<Coff: CoffHeader>(file: &Region, mut offset: u64) -> Result<Vec
     let cache = ReadCache::new(file.reader());
     let is_image = offset > 0;
     let header = Coff::parse(&cache, &mut offset).map_err(damaged)?;
-    let table = file.read(offset, u64::from(header.number_of_sections()) * 40, "the section table")?;
-    let table: &[pe::ImageSectionHeader] = object::slice_from_all_bytes(&table).map_err(|()| damaged("the section table"))?;
+    let table =
+        file.read(offset, u64::from(header.number_of_sections()) * 40, "the section table")?;
+    let table: &[pe::ImageSectionHeader] =
+        object::slice_from_all_bytes(&table).map_err(|()| damaged("the section table"))?;
     let mut long_names = Default::default();
     if !is_image && header.pointer_to_symbol_table() > 0 {
-        let symbol_bytes = u64::from(header.number_of_symbols()) * size_of::<Coff::ImageSymbolBytes>() as u64;
+        let symbol_bytes =
+            u64::from(header.number_of_symbols()) * size_of::<Coff::SymbolBytes>() as u64;
         let start = u64::from(header.pointer_to_symbol_table()) + symbol_bytes;
         let size = le::<4>(&file.read(start, 4, "the string table")?, 0).unwrap_or(0);
         long_names = file.read(start, size, "the string table")?;
@@ -105,7 +120,8 @@ fn coff_sections<Coff: CoffHeader>(file: &Region, mut offset: u64) -> Result<Vec
             Some(offset) if !is_image => name_at(&long_names, offset)?,
             _ => header.raw_name(),
         };
-        let (offset, raw_size) = (header.pointer_to_raw_data.get(LE), header.size_of_raw_data.get(LE));
+        let (offset, raw_size) =
+            (header.pointer_to_raw_data.get(LE), header.size_of_raw_data.get(LE));
         let size = if is_image { raw_size.min(header.virtual_size.get(LE)) } else { raw_size };
         found.extend(section(name, (offset > 0).then_some((offset.into(), size.into()))));
     }
@@ -116,7 +132,8 @@ impl Walker<'_> {
     pub(super) fn host(&mut self, mut cursor: Cursor<'_>, at: &Location) -> Result<()> {
         if cursor.is_stream() {
             let head = cursor.peek(64)?;
-            let is_linked = at.format() == Format::Pe || (at.format() == Format::Elf && le::<2>(head, 16) != Some(1));
+            let is_linked = at.format() == Format::Pe
+                || (at.format() == Format::Elf && le::<2>(head, 16) != Some(1));
             let size = match cursor.remaining() {
                 Some(size) => size,
                 None => cursor.peek(BUFFERED_BYTES as usize + 1)?.len() as u64,
@@ -137,7 +154,13 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn host_sections(&mut self, file: &Region, origin: u64, sections: &[Section], at: &Location) -> Result<()> {
+    pub(super) fn host_sections(
+        &mut self,
+        file: &Region,
+        origin: u64,
+        sections: &[Section],
+        at: &Location,
+    ) -> Result<()> {
         let mut unread = file.len();
         let reference = sections.iter().position(|section| section.role == Role::KpackReference);
         let mut foreign = Vec::new();
@@ -157,14 +180,23 @@ impl Walker<'_> {
             let inner = at.child(name, Format::Section, origin + offset, Some(size));
             let result = match role {
                 Role::KpackReference if reference == Some(index) => self.split_library(&bytes, at),
-                Role::Sequence => self.offload_sequence(&mut Cursor::of_region(bytes, origin + offset), &inner),
+                Role::Sequence => {
+                    self.offload_sequence(&mut Cursor::of_region(bytes, origin + offset), &inner)
+                }
                 Role::Entry => {
                     let label = Label::entry(name[bundle::MAGIC.len()..].into());
                     Ok(self.descend(Cursor::of_region(bytes, origin + offset), at, label))
                 }
                 _ => Ok(()),
             };
-            self.report(&inner, result.and(if present < size { Err(ReadError::CutShort("the section")) } else { Ok(()) }));
+            self.report(
+                &inner,
+                result.and(if present < size {
+                    Err(ReadError::CutShort("the section"))
+                } else {
+                    Ok(())
+                }),
+            );
         }
         foreign.dedup();
         foreign.into_iter().for_each(|format| self.unexamined(at.with_format(format), None));
@@ -177,5 +209,7 @@ pub(super) fn check_segments(file: &Region) -> Result<()> {
     let cache = ReadCache::new(file.reader());
     let Ok(header) = FileHeader64::<LE>::parse(&cache) else { return Ok(()) };
     let segments = header.program_headers(LE, &cache).map_err(damaged)?;
-    segments.iter().try_for_each(|segment| file.slice(segment.p_offset.get(LE), segment.p_filesz.get(LE), "a segment").map(drop))
+    segments.iter().try_for_each(|segment| {
+        file.slice(segment.p_offset.get(LE), segment.p_filesz.get(LE), "a segment").map(drop)
+    })
 }

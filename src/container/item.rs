@@ -53,14 +53,22 @@ impl Unexamined {
     /// Why there are no figures, and where to get them.
     pub fn advice(&self) -> &'static str {
         match self.location.format() {
-            Format::Spirv => "it is compiled when it is loaded, so it has no registers yet; build for a processor to get figures",
+            Format::Spirv => {
+                "it is compiled when it is loaded, so it has no registers yet; build for a processor to get figures"
+            }
             Format::HostBitcode => "pass the linked file",
-            Format::DebugFile => "its device code was left out; pass the library that it belongs to",
-            Format::Pal | Format::Mesa | Format::OtherAmdgpu => "use Radeon GPU Analyzer or llvm-objdump",
+            Format::DebugFile => {
+                "its device code was left out; pass the library that it belongs to"
+            }
+            Format::Pal | Format::Mesa | Format::OtherAmdgpu => {
+                "use Radeon GPU Analyzer or llvm-objdump"
+            }
             Format::Nvidia => "use cuobjdump --dump-resource-usage",
             Format::Xclbin => "use xclbinutil --info",
             Format::Aocx => "use aocl binedit",
-            _ => "not machine code yet; add --compile to lower it with clang, or pass the linked file",
+            _ => {
+                "not machine code yet; add --compile to lower it with clang, or pass the linked file"
+            }
         }
     }
 }

@@ -39,7 +39,9 @@ impl Ledger {
 
 /// `lib/libx.so` for `lib/libx.so#3`.
 fn library_of(key: &str) -> &str {
-    key.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(key, |(library, _)| library)
+    key.rsplit_once('#')
+        .filter(|(_, number)| number.parse::<u32>().is_ok())
+        .map_or(key, |(library, _)| library)
 }
 
 #[derive(Default)]
@@ -54,7 +56,9 @@ struct Index {
 
 fn field<T: TryFrom<u64>>(reader: &mut Reader<'_>, name: &[u8]) -> Option<T> {
     let mut value = None;
-    reader.map(|reader, key| if key == name { reader.number().map(|found| value = Some(found)) } else { reader.skip() })?;
+    reader.map(|reader, key| {
+        if key == name { reader.number().map(|found| value = Some(found)) } else { reader.skip() }
+    })?;
     value
 }
 
@@ -68,12 +72,18 @@ impl Index {
             return Err(ReadError::Unsupported(format!("kpack version {version}")));
         }
         let offset = le::<8>(&header, 8).unwrap_or_default();
-        let bytes = archive.read(offset, archive.len().saturating_sub(offset), "the kpack index")?;
-        let mut index = Self::parse(&bytes).ok_or_else(|| damaged("the kpack index is cut or unreadable"))?;
+        let bytes =
+            archive.read(offset, archive.len().saturating_sub(offset), "the kpack index")?;
+        let mut index =
+            Self::parse(&bytes).ok_or_else(|| damaged("the kpack index is cut or unreadable"))?;
         match &*index.scheme {
             "none" => {}
             "zstd-per-kernel" => {
-                let number = |offset| Ok::<_, ReadError>(le::<4>(&archive.read(offset, 4, "a kpack entry")?, 0).unwrap_or_default());
+                let number = |offset| {
+                    Ok::<_, ReadError>(
+                        le::<4>(&archive.read(offset, 4, "a kpack entry")?, 0).unwrap_or_default(),
+                    )
+                };
                 let count = number(index.zstd_offset)?.min(bytes.len() as u64);
                 let mut offset = index.zstd_offset + 4;
                 index.payloads.clear();
@@ -96,13 +106,21 @@ impl Index {
                 b"compression_scheme" => index.scheme = reader.text()?,
                 b"zstd_offset" => index.zstd_offset = reader.number()?,
                 b"blobs" => {
-                    index.payloads = reader.array(|blob| Some((field(&mut Reader::new(blob.rest), b"offset")?, field(blob, b"size")?)))?;
+                    index.payloads = reader.array(|blob| {
+                        Some((
+                            field(&mut Reader::new(blob.rest), b"offset")?,
+                            field(blob, b"size")?,
+                        ))
+                    })?;
                 }
                 b"toc" => {
                     has_contents = true;
                     reader.map(|reader, key| {
                         let mut entries = Vec::new();
-                        reader.map(|entry, target| field(entry, b"ordinal").map(|ordinal| entries.push((lossy(target), ordinal))))?;
+                        reader.map(|entry, target| {
+                            field(entry, b"ordinal")
+                                .map(|ordinal| entries.push((lossy(target), ordinal)))
+                        })?;
                         index.bundles.push((lossy(key), entries));
                         Some(())
                     })?;
@@ -124,9 +142,19 @@ fn expand(folder: &Path, search_path: &str) -> Vec<PathBuf> {
             return Vec::new();
         } else if name.contains(TARGET_PLACEHOLDER) {
             let glob = WildMatch::new(&name.replace(TARGET_PLACEHOLDER, "gfx*"));
-            let entries = found.iter().flat_map(|folder| fs::read_dir(folder.join(".")).into_iter().flatten().flatten().map(move |e| (folder, e)));
-            let matching = entries.filter(|(_, entry)| glob.matches(&entry.file_name().to_string_lossy()));
-            found = matching.map(|(folder, entry)| folder.join(entry.file_name())).take(MAX_SEARCH_PATHS).collect();
+            let entries = found.iter().flat_map(|folder| {
+                fs::read_dir(folder.join("."))
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(move |e| (folder, e))
+            });
+            let matching =
+                entries.filter(|(_, entry)| glob.matches(&entry.file_name().to_string_lossy()));
+            found = matching
+                .map(|(folder, entry)| folder.join(entry.file_name()))
+                .take(MAX_SEARCH_PATHS)
+                .collect();
             found.sort();
         } else {
             found.iter_mut().for_each(|path| path.push(component));
@@ -146,32 +174,58 @@ impl Walker<'_> {
     }
 
     /// Reads the bundles of the libraries that `is_wanted`, and says whether there were any.
-    fn kpack_entries(&mut self, archive: &Region, at: &Location, is_wanted: &dyn Fn(&str) -> bool) -> Result<bool> {
+    fn kpack_entries(
+        &mut self,
+        archive: &Region,
+        at: &Location,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<bool> {
         let Index { bundles, scheme, payloads, .. } = Index::read(archive)?;
-        self.context.kpack.lock().libraries_seen.extend(bundles.iter().map(|(key, _)| library_of(key).into()));
+        self.context
+            .kpack
+            .lock()
+            .libraries_seen
+            .extend(bundles.iter().map(|(key, _)| library_of(key).into()));
         let (mut found_any, mut used) = (false, HashSet::new());
         let mut unread = archive.len();
         for (key, entries) in bundles.into_iter().filter(|(key, _)| is_wanted(library_of(key))) {
             found_any = true;
             let bundle = at.child(key, Format::KpackBundle, 0, None);
             for (target, ordinal) in entries {
-                let &(offset, size) = payloads.get(ordinal).ok_or_else(|| damaged("a kpack entry has no payload"))?;
+                let &(offset, size) =
+                    payloads.get(ordinal).ok_or_else(|| damaged("a kpack entry has no payload"))?;
                 let payload = archive.slice(offset, size, "a kpack entry")?;
                 // Equal payloads may be stored once; reading one again counts as expanding it.
                 match used.insert(ordinal) {
                     false => at.origin.budget.charge(size)?,
-                    true => unread = unread.checked_sub(size).ok_or_else(|| damaged("its entries overlap"))?,
+                    true => {
+                        unread = unread
+                            .checked_sub(size)
+                            .ok_or_else(|| damaged("its entries overlap"))?
+                    }
                 }
                 let label = Label::entry(target);
                 if scheme == "none" {
                     self.descend(Cursor::of_region(payload, offset), &bundle, label);
                     continue;
                 }
-                self.defer(Cursor::of_region(payload, offset), &bundle, None, move |walker, frame, bundle| {
-                    let mut decoder = bundle.origin.budget.charging(zstd_decoder(Cursor::of_region(frame, 0))?);
-                    walker.descend(Cursor::of_stream(&mut decoder, None, offset), bundle, label);
-                    Ok(())
-                })?;
+                self.defer(
+                    Cursor::of_region(payload, offset),
+                    &bundle,
+                    None,
+                    move |walker, frame, bundle| {
+                        let mut decoder = bundle
+                            .origin
+                            .budget
+                            .charging(zstd_decoder(Cursor::of_region(frame, 0))?);
+                        walker.descend(
+                            Cursor::of_stream(&mut decoder, None, offset),
+                            bundle,
+                            label,
+                        );
+                        Ok(())
+                    },
+                )?;
             }
         }
         Ok(found_any)
@@ -180,29 +234,49 @@ impl Walker<'_> {
     /// Follows a library's `.rocm_kpack_ref` to its archives.
     pub(super) fn split_library(&mut self, reference: &Region, at: &Location) -> Result<()> {
         let (mut key, mut paths) = (None, None);
-        let parsed = Reader::new(&reference.read(0, reference.len(), "the kpack reference")?).map(|reader, name| match name {
-            b"kernel_name" => reader.text().map(|name| key = Some(name)),
-            b"kpack_search_paths" => reader.array(Reader::text).map(|list| paths = Some(list)),
-            _ => reader.skip(),
-        });
-        let (key, paths) = parsed.and(key.zip(paths)).ok_or_else(|| damaged("the kpack reference is unreadable"))?;
+        let parsed = Reader::new(&reference.read(0, reference.len(), "the kpack reference")?).map(
+            |reader, name| match name {
+                b"kernel_name" => reader.text().map(|name| key = Some(name)),
+                b"kpack_search_paths" => reader.array(Reader::text).map(|list| paths = Some(list)),
+                _ => reader.skip(),
+            },
+        );
+        let (key, paths) = parsed
+            .and(key.zip(paths))
+            .ok_or_else(|| damaged("the kpack reference is unreadable"))?;
         if paths.len() > MAX_SEARCH_PATHS || paths.iter().any(|path| path.len() > MAX_PATH_BYTES) {
-            return Err(ReadError::Limit(format!("it has more than {MAX_SEARCH_PATHS} kpack search paths, or one too long")));
+            return Err(ReadError::Limit(format!(
+                "it has more than {MAX_SEARCH_PATHS} kpack search paths, or one too long"
+            )));
         }
         let key = library_of(&key).to_owned();
         // The runtime looks beside the real file, and not beside a link to it.
-        let real = |path: &Path| if path.is_symlink() { path.canonicalize().ok() } else { Some(path.into()) };
+        let real = |path: &Path| {
+            if path.is_symlink() { path.canonicalize().ok() } else { Some(path.into()) }
+        };
         let folder = at.own_path().and_then(real).map(|library| library.with_file_name(""));
 
-        let mut library = SplitLibrary { location: at.clone(), key: key.clone(), search_paths: Vec::new(), missing: Vec::new() };
+        let mut library = SplitLibrary {
+            location: at.clone(),
+            key: key.clone(),
+            search_paths: Vec::new(),
+            missing: Vec::new(),
+        };
         let mut found_any = false;
         for search_path in paths {
-            let shown = folder.as_deref().unwrap_or(Path::new("")).join(&search_path).display().to_string();
-            let archives = folder.as_deref().map(|folder| expand(folder, &search_path)).unwrap_or_default();
+            let shown =
+                folder.as_deref().unwrap_or(Path::new("")).join(&search_path).display().to_string();
+            let archives =
+                folder.as_deref().map(|folder| expand(folder, &search_path)).unwrap_or_default();
             library.missing.extend(archives.is_empty().then(|| shown.clone()));
             library.search_paths.push(shown);
             for path in archives {
-                let inner = at.child(path.display().to_string(), Format::Kpack, 0, path.metadata().ok().map(|file| file.len()));
+                let inner = at.child(
+                    path.display().to_string(),
+                    Format::Kpack,
+                    0,
+                    path.metadata().ok().map(|file| file.len()),
+                );
                 match self.follow(&path, &inner, &key) {
                     Ok(found) => found_any |= found,
                     Err(cause) => {
@@ -238,7 +312,9 @@ impl Walker<'_> {
         for at in &waiting {
             let Some(path) = at.own_path() else { continue };
             let result = path.canonicalize().map_err(ReadError::from).and_then(|real| {
-                self.kpack_entries(&Region::open(path)?, at, &|library| !claimed.contains(&(real.clone(), library.into())))
+                self.kpack_entries(&Region::open(path)?, at, &|library| {
+                    !claimed.contains(&(real.clone(), library.into()))
+                })
             });
             self.report(at, result.map(drop));
         }
@@ -248,7 +324,10 @@ impl Walker<'_> {
             if ledger.lock().libraries_seen.contains(&library.key) {
                 library.missing.clear();
             } else {
-                self.problem(&library.location, ReadError::MissingArchives { tried: library.search_paths.clone() });
+                self.problem(
+                    &library.location,
+                    ReadError::MissingArchives { tried: library.search_paths.clone() },
+                );
             }
             self.emit(Item::SplitLibrary(library));
         }

@@ -44,9 +44,13 @@ impl Budget {
 
     /// Fails unless `more` bytes can still be expanded.
     pub fn check(&self, more: u64) -> Result<()> {
-        let limit = self.input_bytes().saturating_mul(EXPANDED_RATIO).saturating_add(EXPANDED_FLOOR);
+        let limit =
+            self.input_bytes().saturating_mul(EXPANDED_RATIO).saturating_add(EXPANDED_FLOOR);
         if self.expanded_bytes.load(Relaxed).saturating_add(more) > limit {
-            return Err(ReadError::Limit(format!("it expands to more than {}", text::bytes(limit))));
+            return Err(ReadError::Limit(format!(
+                "it expands to more than {}",
+                text::bytes(limit)
+            )));
         }
         Ok(())
     }

@@ -1,16 +1,16 @@
 //! The path from an input through its containers.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::Format;
-use crate::input::{ReadError, Region, Result};
 use super::limits::{Budget, MAX_RAW_PIECE_BYTES};
+use crate::input::{ReadError, Region, Result};
 
 #[derive(Debug)]
 pub(super) struct Origin {
@@ -30,7 +30,12 @@ impl Origin {
         if !path.metadata()?.is_file() {
             return Err(ReadError::Unsupported("it is not a regular file".into()));
         }
-        if !self.followed.lock().unwrap_or_else(PoisonError::into_inner).insert(path.canonicalize()?) {
+        if !self
+            .followed
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(path.canonicalize()?)
+        {
             return Ok(None);
         }
         let file = Region::open(path)?;
@@ -79,18 +84,37 @@ impl Location {
     }
 
     fn new(input: &Arc<str>, file: Arc<str>, path: Option<PathBuf>) -> Self {
-        let origin = Origin { input: Arc::clone(input), file, path, budget: Budget::default(), last_read: Arc::default(), followed: Mutex::default() };
+        let origin = Origin {
+            input: Arc::clone(input),
+            file,
+            path,
+            budget: Budget::default(),
+            last_read: Arc::default(),
+            followed: Mutex::default(),
+        };
         Self { origin: Arc::new(origin), node: None }
     }
 
-    pub(super) fn child(&self, name: impl Into<String>, format: Format, offset: u64, size: Option<u64>) -> Self {
-        let node = Node { layer: Layer { name: name.into(), format, offset, size }, parent: self.node.clone() };
+    pub(super) fn child(
+        &self,
+        name: impl Into<String>,
+        format: Format,
+        offset: u64,
+        size: Option<u64>,
+    ) -> Self {
+        let node = Node {
+            layer: Layer { name: name.into(), format, offset, size },
+            parent: self.node.clone(),
+        };
         Self { origin: Arc::clone(&self.origin), node: Some(Arc::new(node)) }
     }
 
     /// The same place, found to hold another format than its first bytes suggested.
     pub(super) fn with_format(&self, format: Format) -> Self {
-        let node = self.node.as_ref().map(|node| Node { layer: Layer { format, ..node.layer.clone() }, parent: node.parent.clone() });
+        let node = self.node.as_ref().map(|node| Node {
+            layer: Layer { format, ..node.layer.clone() },
+            parent: node.parent.clone(),
+        });
         Self { origin: Arc::clone(&self.origin), node: node.map(Arc::new) }
     }
 
@@ -131,10 +155,14 @@ impl Location {
 
     /// The path through archives and packages to the binary that holds this, if there is one.
     pub fn member(&self) -> Option<String> {
-        let is_archive = |format| matches!(format, Format::Archive | Format::ThinArchive | Format::Zip | Format::Tar);
-        let is_member = |pair: &&[&Layer]| is_archive(pair[0].format) && !pair[1].format.is_compressed();
+        let is_archive = |format| {
+            matches!(format, Format::Archive | Format::ThinArchive | Format::Zip | Format::Tar)
+        };
+        let is_member =
+            |pair: &&[&Layer]| is_archive(pair[0].format) && !pair[1].format.is_compressed();
         let layers = self.layers();
-        let names: Vec<_> = layers.windows(2).filter(is_member).map(|pair| pair[1].name.as_str()).collect();
+        let names: Vec<_> =
+            layers.windows(2).filter(is_member).map(|pair| pair[1].name.as_str()).collect();
         (!names.is_empty()).then(|| names.join(" > "))
     }
 
@@ -143,7 +171,10 @@ impl Location {
         let mut outer = self.nodes().skip(1);
         let parent = outer.next()?;
         match parent.layer.format {
-            Format::Bundle | Format::CompressedBundle | Format::TextBundle | Format::KpackBundle => Some(self.at(parent)),
+            Format::Bundle
+            | Format::CompressedBundle
+            | Format::TextBundle
+            | Format::KpackBundle => Some(self.at(parent)),
             // Each of these holds one image, so their container does the bundling.
             Format::OffloadBinary => Some(self.at(outer.next()?)),
             // Relocatable device code has a section for each entry.
@@ -154,12 +185,14 @@ impl Location {
 
     /// The host library, program or object around this, if there is one.
     pub fn host(&self) -> Option<Location> {
-        self.nodes().find(|node| matches!(node.layer.format, Format::Elf | Format::Coff | Format::Pe)).map(|node| self.at(node))
+        self.nodes()
+            .find(|node| matches!(node.layer.format, Format::Elf | Format::Coff | Format::Pe))
+            .map(|node| self.at(node))
     }
 
     /// How far reading has got in the file, and the file's size.
     pub fn progress(&self) -> (u64, u64) {
-(self.origin.last_read.load(Relaxed), self.origin.budget.input_bytes())
+        (self.origin.last_read.load(Relaxed), self.origin.budget.input_bytes())
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -184,6 +217,9 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.file())?;
-        self.layers().iter().filter(|layer| !layer.name.is_empty()).try_for_each(|layer| write!(f, " > {}", layer.name))
+        self.layers()
+            .iter()
+            .filter(|layer| !layer.name.is_empty())
+            .try_for_each(|layer| write!(f, " > {}", layer.name))
     }
 }

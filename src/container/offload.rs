@@ -38,7 +38,8 @@ fn is_plausible(head: &[u8]) -> bool {
 
 /// Moves to the next header, if there is one. `watch` sees all bytes on the way, with their position.
 pub(super) fn search(cursor: &mut Cursor<'_>, watch: &mut dyn FnMut(u64, &[u8])) -> Result<bool> {
-    static FINDERS: LazyLock<[Finder; 3]> = LazyLock::new(|| MAGICS.map(|(magic, _)| Finder::new(magic)));
+    static FINDERS: LazyLock<[Finder; 3]> =
+        LazyLock::new(|| MAGICS.map(|(magic, _)| Finder::new(magic)));
     if is_plausible(cursor.peek(HEADER_BYTES)?) {
         return Ok(true);
     }
@@ -49,7 +50,8 @@ pub(super) fn search(cursor: &mut Cursor<'_>, watch: &mut dyn FnMut(u64, &[u8]))
         let bytes = cursor.peek(step + SEARCH_MARGIN)?;
         watch(position, bytes);
         let is_last = bytes.len() < step + SEARCH_MARGIN;
-        let first = |finder: &Finder| finder.find_iter(bytes).find(|&at| is_plausible(&bytes[at..]));
+        let first =
+            |finder: &Finder| finder.find_iter(bytes).find(|&at| is_plausible(&bytes[at..]));
         match FINDERS.iter().filter_map(first).min().filter(|&at| is_last || at < step) {
             Some(at) => return cursor.skip(at as u64, "a bundle").map(|()| true),
             None if is_last => return cursor.skip_to_end().map(|()| false),
@@ -62,7 +64,11 @@ pub(super) fn search(cursor: &mut Cursor<'_>, watch: &mut dyn FnMut(u64, &[u8]))
 impl Walker<'_> {
     /// Reads bundles and offload binaries with zeros between them. It steps by their sizes, since
     /// payloads can contain a magic, and searches only to get past damage.
-    pub(super) fn offload_sequence(&mut self, cursor: &mut Cursor<'_>, at: &Location) -> Result<()> {
+    pub(super) fn offload_sequence(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        at: &Location,
+    ) -> Result<()> {
         while !self.is_stopped() && cursor.skip_zeros()? {
             if !self.offload_item(cursor, at)? && !search(cursor, &mut |_, _| {})? {
                 break;
@@ -72,11 +78,22 @@ impl Walker<'_> {
     }
 
     /// Reads one item and says whether it ended where it should. It always moves on.
-    pub(super) fn offload_item(&mut self, cursor: &mut Cursor<'_>, parent: &Location) -> Result<bool> {
+    pub(super) fn offload_item(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        parent: &Location,
+    ) -> Result<bool> {
         let (start, offset) = (cursor.position(), cursor.offset());
         let result = match format_of(cursor.peek(HEADER_BYTES)?) {
             Some(format) => {
-                let at = |size| parent.child(format!("{}@{offset:#x}", format.to_string().replace(' ', "-")), format, offset, size);
+                let at = |size| {
+                    parent.child(
+                        format!("{}@{offset:#x}", format.to_string().replace(' ', "-")),
+                        format,
+                        offset,
+                        size,
+                    )
+                };
                 let result = match format {
                     Format::Bundle => self.bundle(cursor, &at),
                     Format::CompressedBundle => self.compressed_bundle(cursor, &at),
@@ -84,7 +101,9 @@ impl Walker<'_> {
                 };
                 result.map_err(|cause| (at(None), cause))
             }
-            None => Err((parent.clone(), damaged(format!("no bundle starts at offset {offset:#x}")))),
+            None => {
+                Err((parent.clone(), damaged(format!("no bundle starts at offset {offset:#x}"))))
+            }
         };
         let Err((at, cause)) = result else { return Ok(true) };
         self.problem(&at, cause);
@@ -94,32 +113,56 @@ impl Walker<'_> {
         Ok(false)
     }
 
-    fn offload_binary(&mut self, cursor: &mut Cursor<'_>, locate: &dyn Fn(Option<u64>) -> Location) -> Result<()> {
+    fn offload_binary(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        locate: &dyn Fn(Option<u64>) -> Location,
+    ) -> Result<()> {
         let header = cursor.peek_exact(32, "the offload binary's header")?;
-        let [size, entries, count] = [8, 16, 24].map(|offset| le::<8>(header, offset).unwrap_or_default());
+        let [size, entries, count] =
+            [8, 16, 24].map(|offset| le::<8>(header, offset).unwrap_or_default());
         let (count, string_row_bytes) = match le::<4>(header, 4).unwrap_or_default() {
             1 => (1, 16),
             2 => (count, 24),
-            version => return Err(ReadError::Unsupported(format!("offload binary version {version}"))),
+            version => {
+                return Err(ReadError::Unsupported(format!("offload binary version {version}")));
+            }
         };
         if size < 32 || count > MAX_IMAGES {
             return Err(damaged("the offload binary's header"));
         }
         let (at, origin) = (locate(Some(size)), cursor.offset());
-        let binary = cursor.nested(size, "the offload binary", |binary| binary.into_region(at.max_piece_bytes()))??;
+        let binary = cursor.nested(size, "the offload binary", |binary| {
+            binary.into_region(at.max_piece_bytes())
+        })??;
         let mut unclaimed = size;
         for entry in binary.read(entries, count * 40, "the offload binary's entry")?.chunks(40) {
-            let [strings, string_count, offset, size] = [8, 16, 24, 32].map(|offset| le::<8>(entry, offset).unwrap_or_default());
+            let [strings, string_count, offset, size] =
+                [8, 16, 24, 32].map(|offset| le::<8>(entry, offset).unwrap_or_default());
             let image = binary.slice(offset, size, "the offload binary's image")?;
             unclaimed = unclaimed.checked_sub(size).ok_or_else(|| damaged("its images overlap"))?;
-            let rows = binary.read(strings, string_count.min(MAX_STRINGS) * string_row_bytes, "the offload binary's strings")?;
+            let rows = binary.read(
+                strings,
+                string_count.min(MAX_STRINGS) * string_row_bytes,
+                "the offload binary's strings",
+            )?;
             let string = |row, column| {
                 let mut text = [0; 256];
                 binary.read_at(le::<8>(row, column)?, &mut text).ok()?;
                 c_string(&text, 0).map(lossy)
             };
-            let value = |key| string(rows.chunks(string_row_bytes as usize).find(|row| string(row, 0).as_deref() == Some(key))?, 8);
-            let id = format!("{}--{}", value("triple").unwrap_or_default(), value("arch").unwrap_or_default());
+            let value = |key| {
+                string(
+                    rows.chunks(string_row_bytes as usize)
+                        .find(|row| string(row, 0).as_deref() == Some(key))?,
+                    8,
+                )
+            };
+            let id = format!(
+                "{}--{}",
+                value("triple").unwrap_or_default(),
+                value("arch").unwrap_or_default()
+            );
             if id.starts_with("nvptx") {
                 self.unexamined(at.child(id, Format::Nvidia, origin + offset, Some(size)), None);
             } else {

@@ -19,7 +19,9 @@ const MAX_WAITING_SIDECARS: usize = 1 << 16;
 fn zip_error(error: zip::result::ZipError) -> ReadError {
     match error {
         zip::result::ZipError::Io(error) => error.into(),
-        zip::result::ZipError::InvalidArchive(_) => damaged(format!("{error}; is the file cut short?")),
+        zip::result::ZipError::InvalidArchive(_) => {
+            damaged(format!("{error}; is the file cut short?"))
+        }
         other => ReadError::Unsupported(other.to_string()),
     }
 }
@@ -32,7 +34,12 @@ struct Waiting {
 }
 
 impl Walker<'_> {
-    pub(super) fn package(&mut self, mut cursor: Cursor<'_>, at: &Location, label: Label) -> Result<()> {
+    pub(super) fn package(
+        &mut self,
+        mut cursor: Cursor<'_>,
+        at: &Location,
+        label: Label,
+    ) -> Result<()> {
         let decoder = match at.format() {
             Format::Zip => return self.zip(&cursor.into_region(at.max_piece_bytes())?, at),
             Format::Tar => return self.tar(&mut cursor, at),
@@ -54,9 +61,17 @@ impl Walker<'_> {
             Format::Zstd => Box::new(zstd_decoder(stream)?),
             _ => {
                 let mut builder = liblzma::stream::MtStreamBuilder::new();
-                builder.threads(self.context.options.jobs as u32).memlimit_threading(XZ_THREADING_BYTES);
+                builder
+                    .threads(self.context.options.jobs as u32)
+                    .memlimit_threading(XZ_THREADING_BYTES);
                 builder.memlimit_stop((1 << MAX_WINDOW_LOG) + XZ_THREADING_BYTES);
-                Box::new(XzStreams { decoder: Some(liblzma::bufread::XzDecoder::new_stream(stream, builder.decoder().map_err(damaged)?)), builder })
+                Box::new(XzStreams {
+                    decoder: Some(liblzma::bufread::XzDecoder::new_stream(
+                        stream,
+                        builder.decoder().map_err(damaged)?,
+                    )),
+                    builder,
+                })
             }
         })
     }
@@ -73,18 +88,35 @@ impl Walker<'_> {
             let (mut archive, at) = (archive.clone(), at.clone());
             let mut read = move |walker: &mut Walker<'_>| {
                 if let Err(cause) = walker.zip_member(&mut archive, index, &at) {
-                    walker.problem(&at.child(member_name(&archive, index), Format::Unknown, 0, None), cause);
+                    walker.problem(
+                        &at.child(member_name(&archive, index), Format::Unknown, 0, None),
+                        cause,
+                    );
                 }
             };
-            if size > BUFFERED_BYTES { read(self) } else { self.spawn(Cost { work: 4 * size, held: 0 }, move |walker| read(walker)) }
+            if size > BUFFERED_BYTES {
+                read(self)
+            } else {
+                self.spawn(Cost { work: 4 * size, held: 0 }, move |walker| read(walker))
+            }
         }
         Ok(())
     }
 
-    fn zip_member(&mut self, archive: &mut ZipArchive<RegionReader>, index: usize, at: &Location) -> Result<()> {
+    fn zip_member(
+        &mut self,
+        archive: &mut ZipArchive<RegionReader>,
+        index: usize,
+        at: &Location,
+    ) -> Result<()> {
         let mut label = Label::member(member_name(archive, index));
-        if let Some((name, beside)) = sidecar::name_for(&label.name).and_then(|name| archive.index_for_name(&name).map(|index| (name, index))) {
-            let read = archive.by_index(beside).map_err(zip_error).and_then(|json| Sidecar::read(at.origin.budget.charging(json), &name));
+        if let Some((name, beside)) = sidecar::name_for(&label.name)
+            .and_then(|name| archive.index_for_name(&name).map(|index| (name, index)))
+        {
+            let read = archive
+                .by_index(beside)
+                .map_err(zip_error)
+                .and_then(|json| Sidecar::read(at.origin.budget.charging(json), &name));
             label.sidecar = self.or_report(at, read).flatten();
         }
         let member = archive.by_index(index).map_err(zip_error)?;
@@ -110,13 +142,19 @@ impl Walker<'_> {
         result
     }
 
-    fn tar_members(&mut self, cursor: &mut Cursor<'_>, at: &Location, waiting: &mut Vec<Waiting>) -> Result<()> {
+    fn tar_members(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        at: &Location,
+        waiting: &mut Vec<Waiting>,
+    ) -> Result<()> {
         let (origin, mut members_end) = (cursor.offset(), 0);
         let mut sidecars = HashMap::new();
         let mut archive = tar::Archive::new(&mut *cursor);
         for entry in archive.entries()? {
             let mut entry = entry?;
-            let (name, size, start) = (lossy(&entry.path_bytes()), entry.size(), entry.raw_file_position());
+            let (name, size, start) =
+                (lossy(&entry.path_bytes()), entry.size(), entry.raw_file_position());
             members_end = start.saturating_add(entry.header().entry_size()?);
             let kind = entry.header().entry_type();
             if self.is_stopped() {
@@ -124,16 +162,23 @@ impl Walker<'_> {
             } else if !(kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse()) {
                 continue;
             }
-            let is_crowded = waiting.len() >= 1024 || waiting.iter().map(|held| held.bytes.len()).sum::<u64>() > MAX_WAITING_BYTES;
-            let has_left = |held: &Waiting| !name.starts_with(held.name.trim_end_matches(|c| c != '/'));
+            let is_crowded = waiting.len() >= 1024
+                || waiting.iter().map(|held| held.bytes.len()).sum::<u64>() > MAX_WAITING_BYTES;
+            let has_left =
+                |held: &Waiting| !name.starts_with(held.name.trim_end_matches(|c| c != '/'));
             self.release(waiting, at, &|held| is_crowded || has_left(held), None);
 
             let offset = origin.saturating_add(start);
             // The holes of a sparse member are expansion too.
-            let mut entry: Box<dyn Read> = if kind.is_gnu_sparse() { Box::new(at.origin.budget.charging(&mut entry)) } else { Box::new(&mut entry) };
+            let mut entry: Box<dyn Read> = if kind.is_gnu_sparse() {
+                Box::new(at.origin.budget.charging(&mut entry))
+            } else {
+                Box::new(&mut entry)
+            };
             if name.ends_with(".json") && size < sidecar::MAX_BYTES {
                 let read = Sidecar::read(entry, &name);
-                let belongs = |held: &Waiting| sidecar::name_for(&held.name).as_ref() == Some(&name);
+                let belongs =
+                    |held: &Waiting| sidecar::name_for(&held.name).as_ref() == Some(&name);
                 if waiting.iter().any(belongs) {
                     let sidecar = self.or_report(at, read).flatten();
                     self.release(waiting, at, &belongs, sidecar);
@@ -144,9 +189,12 @@ impl Walker<'_> {
             }
             let member = Cursor::of_stream(&mut entry, Some(size), offset);
             match sidecar::name_for(&name).map(|beside| sidecars.remove(&beside)) {
-                Some(None) if size <= BUFFERED_BYTES => waiting.push(Waiting { name, offset, bytes: member.into_region(size)? }),
+                Some(None) if size <= BUFFERED_BYTES => {
+                    waiting.push(Waiting { name, offset, bytes: member.into_region(size)? })
+                }
                 earlier => {
-                    let sidecar = earlier.flatten().and_then(|read| self.or_report(at, read)).flatten();
+                    let sidecar =
+                        earlier.flatten().and_then(|read| self.or_report(at, read)).flatten();
                     self.descend(member, at, Label { sidecar, ..Label::member(name) });
                 }
             }
@@ -158,15 +206,28 @@ impl Walker<'_> {
         Ok(())
     }
 
-    fn release(&mut self, waiting: &mut Vec<Waiting>, at: &Location, is_due: &dyn Fn(&Waiting) -> bool, sidecar: Option<Sidecar>) {
+    fn release(
+        &mut self,
+        waiting: &mut Vec<Waiting>,
+        at: &Location,
+        is_due: &dyn Fn(&Waiting) -> bool,
+        sidecar: Option<Sidecar>,
+    ) {
         for Waiting { name, offset, bytes } in waiting.extract_if(.., |held| is_due(held)) {
-            self.descend(Cursor::of_region(bytes, offset), at, Label { sidecar, ..Label::member(name) });
+            self.descend(
+                Cursor::of_region(bytes, offset),
+                at,
+                Label { sidecar, ..Label::member(name) },
+            );
         }
     }
 }
 
 fn member_name(archive: &ZipArchive<RegionReader>, index: usize) -> String {
-    archive.name_for_index(index).and_then(|name| name.ok()).map_or_else(|| format!("#{index}"), Into::into)
+    archive
+        .name_for_index(index)
+        .and_then(|name| name.ok())
+        .map_or_else(|| format!("#{index}"), Into::into)
 }
 
 /// All streams of an xz file; the threaded decoder stops after one.
@@ -182,12 +243,15 @@ impl<R: BufRead> Read for XzStreams<R> {
             if count > 0 || buffer.is_empty() {
                 return Ok(count);
             }
-            let Some(mut rest) = self.decoder.take().map(|decoder| decoder.into_inner()) else { break };
+            let Some(mut rest) = self.decoder.take().map(|decoder| decoder.into_inner()) else {
+                break;
+            };
             while rest.fill_buf()?.first() == Some(&0) {
                 rest.consume(1);
             }
             if !rest.fill_buf()?.is_empty() {
-                self.decoder = Some(liblzma::bufread::XzDecoder::new_stream(rest, self.builder.decoder()?));
+                self.decoder =
+                    Some(liblzma::bufread::XzDecoder::new_stream(rest, self.builder.decoder()?));
             }
         }
         Ok(0)

@@ -30,7 +30,10 @@ pub(super) fn name_for(name: &str) -> Option<String> {
 
 impl Sidecar {
     pub(super) fn beside(object: &Path) -> Result<Option<Self>> {
-        let path = object.extension().is_some_and(|extension| extension == "hsaco").then(|| object.with_extension("json"));
+        let path = object
+            .extension()
+            .is_some_and(|extension| extension == "hsaco")
+            .then(|| object.with_extension("json"));
         match path.filter(|path| path.is_file()) {
             Some(path) => Self::read(File::open(&path)?, &path.display().to_string()),
             None => Ok(None),
@@ -42,11 +45,19 @@ impl Sidecar {
         let mut bytes = Vec::new();
         file.take(MAX_BYTES).read_to_end(&mut bytes)?;
         let text = String::from_utf8_lossy(&bytes);
-        let bad = |cause: &dyn std::fmt::Display| damaged(format!("its Triton sidecar {name}: {cause}"));
+        let bad =
+            |cause: &dyn std::fmt::Display| damaged(format!("its Triton sidecar {name}: {cause}"));
         match serde_json::from_str::<Self>(text.trim_start_matches('\u{feff}')) {
-            Ok(sidecar) if sidecar.num_warps == 0 || sidecar.warp_size == Some(0) => Err(bad(&"it launches no work-items")),
+            Ok(sidecar) if sidecar.num_warps == 0 || sidecar.warp_size == Some(0) => {
+                Err(bad(&"it launches no work-items"))
+            }
             Ok(sidecar) => Ok(Some(sidecar)),
-            Err(error) if !text.contains("\"num_warps\"") && (error.is_data() || bytes.len() as u64 == MAX_BYTES) => Ok(None),
+            Err(error)
+                if !text.contains("\"num_warps\"")
+                    && (error.is_data() || bytes.len() as u64 == MAX_BYTES) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(bad(&error)),
         }
     }

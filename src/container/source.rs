@@ -14,7 +14,9 @@ const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// The rest of the first line that starts with `start`, after any indentation.
 fn line_after<'a>(text: &'a [u8], start: &[u8]) -> Option<&'a [u8]> {
-    let starts_line = |&at: &usize| matches!(text[..at].iter().rfind(|byte| !b" \t".contains(byte)), None | Some(b'\n'));
+    let starts_line = |&at: &usize| {
+        matches!(text[..at].iter().rfind(|byte| !b" \t".contains(byte)), None | Some(b'\n'))
+    };
     let rest = &text[memmem::find_iter(text, start).find(starts_line)? + start.len()..];
     rest.split(|&byte| byte == b'\n').next()
 }
@@ -31,30 +33,53 @@ pub(super) fn text_format(head: &[u8]) -> Option<Format> {
     let head = head.strip_prefix(BOM).unwrap_or(head);
     if memmem::find(&head[..head.len().min(64)], BUNDLE_START).is_some() {
         Some(Format::TextBundle)
-    } else if line_after(head, b"target triple").and_then(first_quoted).is_some_and(|triple| is_for_amdgpu(&triple)) {
+    } else if line_after(head, b"target triple")
+        .and_then(first_quoted)
+        .is_some_and(|triple| is_for_amdgpu(&triple))
+    {
         Some(Format::LlvmIr)
     } else {
-        line_after(head, TARGET_DIRECTIVE).or_else(|| line_after(head, b".amdhsa_")).map(|_| Format::Assembly)
+        line_after(head, TARGET_DIRECTIVE)
+            .or_else(|| line_after(head, b".amdhsa_"))
+            .map(|_| Format::Assembly)
     }
 }
 
 impl Walker<'_> {
-    pub(super) fn source(&mut self, cursor: Cursor<'_>, at: &Location, listed: Option<TargetId>) -> Result<()> {
+    pub(super) fn source(
+        &mut self,
+        cursor: Cursor<'_>,
+        at: &Location,
+        listed: Option<TargetId>,
+    ) -> Result<()> {
         // A compiler's run outweighs any reading.
         let work = self.context.options.compile.then_some(u64::MAX);
-        self.defer(cursor, at, work, move |walker, region, at| walker.read_source(&region, at, listed))
+        self.defer(cursor, at, work, move |walker, region, at| {
+            walker.read_source(&region, at, listed)
+        })
     }
 
-    fn read_source(&mut self, region: &Region, at: &Location, listed: Option<TargetId>) -> Result<()> {
+    fn read_source(
+        &mut self,
+        region: &Region,
+        at: &Location,
+        listed: Option<TargetId>,
+    ) -> Result<()> {
         let bytes = region.read(0, region.len(), "the source")?;
         let text = bytes.strip_prefix(BOM).unwrap_or(&bytes);
         let named = match at.format() {
             Format::Assembly => line_after(text, TARGET_DIRECTIVE).and_then(first_quoted),
-            Format::LlvmIr => memmem::find(text, b"\"target-cpu\"=").and_then(|at| first_quoted(&text[at + 13..])),
+            Format::LlvmIr => {
+                memmem::find(text, b"\"target-cpu\"=").and_then(|at| first_quoted(&text[at + 13..]))
+            }
             _ => match bitcode::summary(text)? {
                 module if is_for_amdgpu(&module.triple) => module.processor,
-                module if module.triple.starts_with("nvptx") => return Ok(self.unexamined(at.with_format(Format::Nvidia), None)),
-                module if module.has_device_section => return Ok(self.unexamined(at.with_format(Format::HostBitcode), None)),
+                module if module.triple.starts_with("nvptx") => {
+                    return Ok(self.unexamined(at.with_format(Format::Nvidia), None));
+                }
+                module if module.has_device_section => {
+                    return Ok(self.unexamined(at.with_format(Format::HostBitcode), None));
+                }
                 _ => return Ok(()),
             },
         };
@@ -63,9 +88,12 @@ impl Walker<'_> {
         if !options.compile || target.is_some_and(|target| !options.selection.wants(Some(target))) {
             return Ok(self.unexamined(at.clone(), target));
         }
-        let targets = target.map_or_else(|| options.selection.targets.clone(), |target| vec![target]);
+        let targets =
+            target.map_or_else(|| options.selection.targets.clone(), |target| vec![target]);
         if targets.is_empty() {
-            return Err(ReadError::Compile("it names no known processor; choose one with --target".into()));
+            return Err(ReadError::Compile(
+                "it names no known processor; choose one with --target".into(),
+            ));
         }
         for target in targets {
             let (object, compiler) = self.context.compiler.compile(text, at.format(), target)?;
@@ -86,9 +114,19 @@ impl Walker<'_> {
             let start = id_start + memchr::memchr(b'\n', &text[id_start..]).ok_or_else(cut)?;
             position = start + memmem::find(&text[start..], BUNDLE_END).ok_or_else(cut)?;
             let size = memchr::memrchr(b'\n', &text[start..position]).unwrap_or(0);
-            let entry = Cursor::of_region(region.slice(start as u64, size as u64, "an entry")?, origin + start as u64);
+            let entry = Cursor::of_region(
+                region.slice(start as u64, size as u64, "an entry")?,
+                origin + start as u64,
+            );
             // Preprocessed source is bundled this way too, and is no code for this tool.
-            self.descend(entry, at, Label { is_expected: false, ..Label::entry(lossy(text[id_start..start].trim_ascii())) });
+            self.descend(
+                entry,
+                at,
+                Label {
+                    is_expected: false,
+                    ..Label::entry(lossy(text[id_start..start].trim_ascii()))
+                },
+            );
         }
         Ok(())
     }

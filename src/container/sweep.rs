@@ -26,13 +26,21 @@ impl Keeper {
     fn new(head: &[u8], format: Format) -> Self {
         let elf_table = le::<8>(head, 40).zip(le::<2>(head, 60)).filter(|_| format == Format::Elf);
         let (table_offset, count) = elf_table.unwrap_or_default();
-        Self { pieces: vec![(0, head.to_vec())], table_offset, table_bytes: count * 64, table: Vec::new() }
+        Self {
+            pieces: vec![(0, head.to_vec())],
+            table_offset,
+            table_bytes: count * 64,
+            table: Vec::new(),
+        }
     }
 
     fn watch(&mut self, position: u64, bytes: &[u8]) {
         let next = self.table_offset.saturating_add(self.table.len() as u64);
-        if let Some(rest) = next.checked_sub(position).and_then(|skip| bytes.get(usize::try_from(skip).ok()?..)) {
-            self.table.extend(&rest[..rest.len().min(self.table_bytes as usize - self.table.len())]);
+        if let Some(rest) =
+            next.checked_sub(position).and_then(|skip| bytes.get(usize::try_from(skip).ok()?..))
+        {
+            self.table
+                .extend(&rest[..rest.len().min(self.table_bytes as usize - self.table.len())]);
         }
         let reach = offload::SEARCH_MARGIN / 2;
         for at in LANDMARKS.iter().flat_map(|landmark| memmem::find_iter(bytes, landmark).take(8)) {
@@ -41,7 +49,10 @@ impl Keeper {
             if self.pieces.len() > MAX_KEPT_PIECES {
                 self.pieces.remove(1);
             }
-            self.pieces.push((position + start as u64, bytes[start..bytes.len().min(at + reach)].to_vec()));
+            self.pieces.push((
+                position + start as u64,
+                bytes[start..bytes.len().min(at + reach)].to_vec(),
+            ));
         }
     }
 }
@@ -72,7 +83,8 @@ impl Walker<'_> {
     pub(super) fn sweep_host(&mut self, cursor: &mut Cursor<'_>, at: &Location) -> Result<()> {
         let (origin, claimed) = (cursor.offset(), cursor.remaining());
         let mut keeper = Keeper::new(cursor.peek(64 << 10)?, at.format());
-        let stretches = self.sweep(cursor, at, &mut |position, bytes| keeper.watch(position, bytes))?;
+        let stretches =
+            self.sweep(cursor, at, &mut |position, bytes| keeper.watch(position, bytes))?;
         if self.is_stopped() {
             return Ok(());
         }
@@ -88,11 +100,20 @@ impl Walker<'_> {
             // The table was not among the pieces kept; the bundles stand without it.
             Err(_) => return Ok(()),
         };
-        for section in sections.extract_if(.., |section| section.role == Role::Sequence && section.range.is_some()) {
+        for section in sections
+            .extract_if(.., |section| section.role == Role::Sequence && section.range.is_some())
+        {
             let (offset, size) = section.range.unwrap_or_default();
-            let is_covered = stretches.iter().any(|&(start, end)| start <= offset && offset.saturating_add(size) <= end);
+            let is_covered = stretches
+                .iter()
+                .any(|&(start, end)| start <= offset && offset.saturating_add(size) <= end);
             if size > 0 && !is_covered {
-                let inner = at.child(section.name, Format::Section, origin.saturating_add(offset), Some(size));
+                let inner = at.child(
+                    section.name,
+                    Format::Section,
+                    origin.saturating_add(offset),
+                    Some(size),
+                );
                 self.problem(&inner, damaged("a part of the section is no bundle"));
             }
         }

@@ -35,7 +35,11 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(options: Options) -> Self {
-        Self { compiler: Compiler::new(options.clang.clone()), options, kpack: kpack::Ledger::default() }
+        Self {
+            compiler: Compiler::new(options.clang.clone()),
+            options,
+            kpack: kpack::Ledger::default(),
+        }
     }
 }
 
@@ -76,7 +80,12 @@ impl Label {
 
     /// An entry whose name, such as `hipv4-amdgcn-amd-amdhsa--gfx90a`, says what it is for.
     pub fn entry(id: String) -> Self {
-        Self { is_expected: !id.starts_with("host-"), target: id.parse().ok(), name: id, sidecar: None }
+        Self {
+            is_expected: !id.starts_with("host-"),
+            target: id.parse().ok(),
+            name: id,
+            sidecar: None,
+        }
     }
 }
 
@@ -111,18 +120,30 @@ impl<'w> Walker<'w> {
         let region = Region::of_file(file, size, Arc::clone(&at.origin.last_read))?;
         let sidecar = self.or_report(at, Sidecar::beside(path)).flatten();
         at.origin.budget.add_input(size);
-        self.descend(Cursor::of_region(region, 0), at, Label { is_expected: listed_size.is_none(), sidecar, ..Label::default() });
+        self.descend(
+            Cursor::of_region(region, 0),
+            at,
+            Label { is_expected: listed_size.is_none(), sidecar, ..Label::default() },
+        );
         Ok(())
     }
 
     pub fn bytes(&mut self, region: Region, at: &Location) {
         at.origin.budget.add_input(region.len());
-        self.descend(Cursor::of_region(region, 0), at, Label { is_expected: true, ..Label::default() });
+        self.descend(
+            Cursor::of_region(region, 0),
+            at,
+            Label { is_expected: true, ..Label::default() },
+        );
     }
 
     pub fn stream(&mut self, stream: &mut dyn Read, at: &Location) {
         let mut stream = at.origin.budget.crediting(stream);
-        self.descend(Cursor::of_stream(&mut stream, None, 0), at, Label { is_expected: true, ..Label::default() });
+        self.descend(
+            Cursor::of_stream(&mut stream, None, 0),
+            at,
+            Label { is_expected: true, ..Label::default() },
+        );
     }
 
     /// Recognises the payload at `cursor` and reads all that it holds. What goes wrong inside it
@@ -136,14 +157,21 @@ impl<'w> Walker<'w> {
             other => other,
         };
         let name = std::mem::take(&mut label.name);
-        let at = parent.child(name, *format.as_ref().unwrap_or(&Format::Unknown), cursor.offset(), cursor.remaining());
+        let at = parent.child(
+            name,
+            *format.as_ref().unwrap_or(&Format::Unknown),
+            cursor.offset(),
+            cursor.remaining(),
+        );
         let opened = format.and_then(|_| self.open(cursor, &at, label));
         self.report(&at, opened);
     }
 
     fn open(&mut self, mut cursor: Cursor<'_>, at: &Location, label: Label) -> Result<()> {
         if at.depth() > MAX_DEPTH {
-            return Err(ReadError::Limit(format!("containers are nested more than {MAX_DEPTH} deep")));
+            return Err(ReadError::Limit(format!(
+                "containers are nested more than {MAX_DEPTH} deep"
+            )));
         }
         match at.format() {
             Format::CodeObject => self.code_object(cursor, at, label.sidecar),
@@ -151,26 +179,39 @@ impl<'w> Walker<'w> {
             Format::Elf | Format::Coff | Format::Pe => self.host(cursor, at),
             Format::Archive | Format::ThinArchive => self.archive(cursor, at),
             Format::Kpack => self.kpack_archive(cursor, at),
-            Format::LlvmIr | Format::Bitcode | Format::Assembly => self.source(cursor, at, label.target),
+            Format::LlvmIr | Format::Bitcode | Format::Assembly => {
+                self.source(cursor, at, label.target)
+            }
             Format::TextBundle => self.text_bundle(cursor, at),
             #[cfg(feature = "packages")]
-            Format::Zip | Format::Tar | Format::Gzip | Format::Xz | Format::Zstd => self.package(cursor, at, label),
-            #[cfg(not(feature = "packages"))]
-            format @ (Format::Zip | Format::Tar | Format::Gzip | Format::Xz | Format::Zstd) => {
-                Err(ReadError::Unsupported(format!("a {format} needs isa-info's `packages` feature")))
+            Format::Zip | Format::Tar | Format::Gzip | Format::Xz | Format::Zstd => {
+                self.package(cursor, at, label)
             }
+            #[cfg(not(feature = "packages"))]
+            format @ (Format::Zip | Format::Tar | Format::Gzip | Format::Xz | Format::Zstd) => Err(
+                ReadError::Unsupported(format!("a {format} needs isa-info's `packages` feature")),
+            ),
             Format::Unknown if cursor.peek(1)?.is_empty() => Err(damaged("it is empty")),
-            Format::Unknown if at.bundle().is_some() => Err(damaged("the entry holds no code of a known format")),
+            Format::Unknown if at.bundle().is_some() => {
+                Err(damaged("the entry holds no code of a known format"))
+            }
             Format::Unknown => Err(ReadError::UnknownFormat),
             _ => Ok(self.unexamined(at.clone(), None)),
         }
     }
 
-    fn code_object(&mut self, mut cursor: Cursor<'_>, at: &Location, sidecar: Option<Sidecar>) -> Result<()> {
+    fn code_object(
+        &mut self,
+        mut cursor: Cursor<'_>,
+        at: &Location,
+        sidecar: Option<Sidecar>,
+    ) -> Result<()> {
         if let Some(label) = self.context.options.selection.rules_out(cursor.peek(64)?) {
             return Ok(self.emit(Item::OtherTarget(label)));
         }
-        self.defer(cursor, at, None, move |walker, region, at| walker.read_code_object(&region, at, sidecar, None))
+        self.defer(cursor, at, None, move |walker, region, at| {
+            walker.read_code_object(&region, at, sidecar, None)
+        })
     }
 
     pub(super) fn read_code_object(
@@ -185,7 +226,10 @@ impl<'w> Walker<'w> {
         if !options.selection.wants(code.target) {
             return Ok(self.emit(Item::OtherTarget(code.target_label())));
         }
-        let bytes = options.keep_bytes.then(|| region.read(0, region.len(), "the code object").map(Into::into)).transpose()?;
+        let bytes = options
+            .keep_bytes
+            .then(|| region.read(0, region.len(), "the code object").map(Into::into))
+            .transpose()?;
         self.emit(Item::Object(Object { location: at.clone(), code, sidecar, compiled_by, bytes }));
         fault.map_or(Ok(()), Err)
     }
@@ -200,7 +244,10 @@ impl<'w> Walker<'w> {
     ) -> Result<()> {
         let is_held = cursor.is_stream();
         let (region, at) = (cursor.into_region(at.max_piece_bytes())?, at.clone());
-        let cost = Cost { work: work.unwrap_or(region.len()), held: if is_held { region.len() } else { 0 } };
+        let cost = Cost {
+            work: work.unwrap_or(region.len()),
+            held: if is_held { region.len() } else { 0 },
+        };
         self.spawn(cost, move |walker| {
             let result = read(walker, region, &at);
             walker.report(&at, result);
@@ -230,7 +277,9 @@ impl<'w> Walker<'w> {
 
     pub(super) fn unexamined(&mut self, location: Location, target: Option<TargetId>) {
         match target {
-            Some(target) if !self.context.options.selection.wants(Some(target)) => self.emit(Item::OtherTarget(target.to_string())),
+            Some(target) if !self.context.options.selection.wants(Some(target)) => {
+                self.emit(Item::OtherTarget(target.to_string()))
+            }
             _ => self.emit(Item::Unexamined(Unexamined { location, target })),
         }
     }

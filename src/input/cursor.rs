@@ -64,7 +64,9 @@ impl<'r> Cursor<'r> {
             self.fetch(count)?;
         }
         Ok(match &self.input {
-            Input::Region(region) if is_in_memory => region.in_memory(self.position, count as u64).unwrap_or_default(),
+            Input::Region(region) if is_in_memory => {
+                region.in_memory(self.position, count as u64).unwrap_or_default()
+            }
             _ => &self.buffer[self.start..self.end.min(self.start + count)],
         })
     }
@@ -128,7 +130,8 @@ impl<'r> Cursor<'r> {
     pub fn skip_zeros(&mut self) -> Result<bool> {
         loop {
             let bytes = self.peek(4096)?;
-            let (zeros, available) = (bytes.iter().take_while(|&&byte| byte == 0).count(), bytes.len());
+            let (zeros, available) =
+                (bytes.iter().take_while(|&&byte| byte == 0).count(), bytes.len());
             self.advance(zeros as u64);
             if zeros < available || available == 0 {
                 return Ok(available > 0);
@@ -148,14 +151,23 @@ impl<'r> Cursor<'r> {
 
     /// Gives `visit` the next `len` bytes and then moves past them. The outer error is this
     /// cursor's, after which it cannot go on.
-    pub fn nested<T>(&mut self, len: u64, what: &'static str, visit: impl FnOnce(Cursor<'_>) -> T) -> Result<T> {
+    pub fn nested<T>(
+        &mut self,
+        len: u64,
+        what: &'static str,
+        visit: impl FnOnce(Cursor<'_>) -> T,
+    ) -> Result<T> {
         let (origin, start) = (self.offset(), self.position);
         if self.remaining().is_some_and(|left| left < len) {
             return Err(ReadError::CutShort(what));
         }
         let result = match &self.input {
-            Input::Region(region) => visit(Cursor::of_region(region.slice(start, len, what)?, origin)),
-            Input::Stream(_) => visit(Cursor::of_stream(&mut self.by_ref().take(len), Some(len), origin)),
+            Input::Region(region) => {
+                visit(Cursor::of_region(region.slice(start, len, what)?, origin))
+            }
+            Input::Stream(_) => {
+                visit(Cursor::of_stream(&mut self.by_ref().take(len), Some(len), origin))
+            }
         };
         self.skip(len - (self.position - start), what)?;
         Ok(result)
@@ -167,7 +179,12 @@ impl<'r> Cursor<'r> {
         if let (Input::Region(region), Some(left)) = (&self.input, claimed) {
             return region.slice(self.position, left, "the data");
         }
-        let too_large = || ReadError::Limit(format!("it would take more than {} of memory", crate::text::bytes(limit)));
+        let too_large = || {
+            ReadError::Limit(format!(
+                "it would take more than {} of memory",
+                crate::text::bytes(limit)
+            ))
+        };
         let mut bytes = Vec::new();
         let capacity = claimed.unwrap_or(0);
         if capacity > limit || bytes.try_reserve_exact(capacity as usize).is_err() {
@@ -184,10 +201,13 @@ impl<'r> Cursor<'r> {
 
 impl Read for Cursor<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let wanted = self.remaining().map_or(buffer.len(), |left| left.min(buffer.len() as u64) as usize);
+        let wanted =
+            self.remaining().map_or(buffer.len(), |left| left.min(buffer.len() as u64) as usize);
         let count = match &mut self.input {
             // Large reads go straight through, so that nesting does not multiply the copies.
-            Input::Stream(stream) if self.start == self.end && wanted >= 4096 => stream.read(&mut buffer[..wanted])?,
+            Input::Stream(stream) if self.start == self.end && wanted >= 4096 => {
+                stream.read(&mut buffer[..wanted])?
+            }
             _ => self.chunk()?.read(buffer)?,
         };
         self.advance(count as u64);

@@ -47,7 +47,9 @@ impl From<io::Error> for ReadError {
         match error.downcast::<Self>() {
             Ok(ours) => ours,
             Err(error) if error.raw_os_error().is_some() => Self::Io(error),
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Self::CutShort("the data"),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                Self::CutShort("the data")
+            }
             Err(error) => damaged(error),
         }
     }

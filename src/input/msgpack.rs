@@ -79,7 +79,9 @@ impl<'a> Reader<'a> {
             marker @ 0x00..=0x7f => u64::from(marker),
             marker @ 0xc2..=0xc3 => u64::from(marker - 0xc2),
             marker @ 0xcc..=0xcf => self.big_endian(1 << (marker - 0xcc))?,
-            marker @ 0xd0..=0xd3 if *self.rest.first()? < 0x80 => self.big_endian(1 << (marker - 0xd0))?,
+            marker @ 0xd0..=0xd3 if *self.rest.first()? < 0x80 => {
+                self.big_endian(1 << (marker - 0xd0))?
+            }
             _ => return None,
         };
         value.try_into().ok()

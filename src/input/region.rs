@@ -22,7 +22,10 @@ struct OpenFile {
 }
 
 enum Source {
-    File { file: OpenFile, head: Vec<u8> },
+    File {
+        file: OpenFile,
+        head: Vec<u8>,
+    },
     Memory(Box<dyn AsRef<[u8]> + Send + Sync>),
     /// The pieces that were kept of a stream, each with its offset.
     Pieces(Vec<(u64, Vec<u8>)>),
@@ -86,21 +89,34 @@ impl Region {
         let found = match &*self.source {
             Source::File { file, head } => return Ok(part(head, start, len).ok_or(file)),
             Source::Memory(bytes) => part((**bytes).as_ref(), start, len),
-            Source::Pieces(pieces) => pieces.iter().find_map(|(at, bytes)| part(bytes, start.checked_sub(*at)?, len)),
+            Source::Pieces(pieces) => {
+                pieces.iter().find_map(|(at, bytes)| part(bytes, start.checked_sub(*at)?, len))
+            }
         };
-        found.map(Ok).ok_or_else(|| ReadError::Unsupported("going back in a stream; unpack it first".into()))
+        found
+            .map(Ok)
+            .ok_or_else(|| ReadError::Unsupported("going back in a stream; unpack it first".into()))
     }
 
     /// The bytes at `offset`, in `buffer` unless they are in memory already. The buffer only
     /// grows, so that one which is used again costs neither an allocation nor zeroing.
-    pub fn read_with<'b>(&'b self, offset: u64, len: u64, what: &'static str, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
+    pub fn read_with<'b>(
+        &'b self,
+        offset: u64,
+        len: u64,
+        what: &'static str,
+        buffer: &'b mut Vec<u8>,
+    ) -> Result<&'b [u8]> {
         let start = self.start_of(offset, len, what)?;
         let file = match self.locate(start, len)? {
             Ok(bytes) => return Ok(bytes),
             Err(file) => file,
         };
         if len > MAX_PIECE_BYTES {
-            return Err(ReadError::Limit(format!("{what} is larger than {}", crate::text::bytes(MAX_PIECE_BYTES))));
+            return Err(ReadError::Limit(format!(
+                "{what} is larger than {}",
+                crate::text::bytes(MAX_PIECE_BYTES)
+            )));
         }
         if (buffer.len() as u64) < len {
             *buffer = vec![0; len as usize];
@@ -151,11 +167,19 @@ fn read_some_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize
     std::os::windows::fs::FileExt::seek_read(file, buffer, offset)
 }
 
-fn read_exact_at(OpenFile { file, last_read }: &OpenFile, mut buffer: &mut [u8], mut offset: u64) -> Result<()> {
+fn read_exact_at(
+    OpenFile { file, last_read }: &OpenFile,
+    mut buffer: &mut [u8],
+    mut offset: u64,
+) -> Result<()> {
     last_read.store(offset, Relaxed);
     while !buffer.is_empty() {
         match read_some_at(file, buffer, offset) {
-            Ok(0) => return Err(ReadError::Io(io::Error::other("the file shrank while it was being read"))),
+            Ok(0) => {
+                return Err(ReadError::Io(io::Error::other(
+                    "the file shrank while it was being read",
+                )));
+            }
             Ok(count) => (buffer, offset) = (&mut buffer[count..], offset + count as u64),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(ReadError::Io(error)),

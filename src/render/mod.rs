@@ -7,6 +7,7 @@ pub mod csv;
 pub mod device;
 mod fields;
 pub mod json;
+pub mod kernels;
 mod look;
 pub mod processor;
 mod table;

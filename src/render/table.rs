@@ -75,8 +75,7 @@ impl Table {
         self.rows.push(cells.into_iter().take(self.aligns.len()).collect());
     }
 
-    /// Writes the table.
-    pub fn write(&self, out: &mut dyn Write, look: Look) -> io::Result<()> {
+    fn widths(&self) -> Vec<usize> {
         let width_of = |column| {
             self.rows
                 .iter()
@@ -84,27 +83,37 @@ impl Table {
                 .map(|cell: &Cell| cell.text.width())
                 .max()
         };
-        let widths: Vec<_> =
-            (0..self.aligns.len()).map(|column| width_of(column).unwrap_or(0)).collect();
-        for row in &self.rows {
-            // Spaces wait for the next text, so that no line ends in any.
-            let (mut spaces, mut start) = (self.indent, self.indent);
+        (0..self.aligns.len()).map(|column| width_of(column).unwrap_or(0)).collect()
+    }
+
+    /// The columns that the table takes if nothing is cut.
+    pub(super) fn width(&self) -> usize {
+        (self.indent + self.widths().iter().map(|width| width + GAP).sum::<usize>())
+            .saturating_sub(GAP)
+    }
+
+    /// The lines, with the spaces that make them all as wide as the table.
+    pub(super) fn padded_lines(&self, look: Look) -> impl Iterator<Item = String> {
+        let widths = self.widths();
+        self.rows.iter().map(move |row| {
+            let (mut line, mut start) = (" ".repeat(self.indent), self.indent);
             for (column, cell) in row.iter().enumerate() {
                 let is_last = column + 1 == widths.len();
                 let text =
                     if is_last { look.fit(&cell.text, start) } else { cell.text.as_str().into() };
-                let slack = widths[column] - text.width();
+                let slack = widths[column].saturating_sub(text.width());
                 let before = if self.aligns[column] == Align::Right { slack } else { 0 };
-                spaces += before;
-                if !text.is_empty() {
-                    write!(out, "{}{}", " ".repeat(spaces), look.paint(cell.tone, text))?;
-                    spaces = 0;
-                }
-                spaces += slack - before + GAP;
+                let tone = if text.is_empty() { Tone::Plain } else { cell.tone };
+                line.extend([" ".repeat(before), look.paint(tone, text).to_string()]);
+                line.push_str(&" ".repeat(slack - before + if is_last { 0 } else { GAP }));
                 start += widths[column] + GAP;
             }
-            writeln!(out)?;
-        }
-        Ok(())
+            line
+        })
+    }
+
+    /// Writes the table.
+    pub fn write(&self, out: &mut dyn Write, look: Look) -> io::Result<()> {
+        self.padded_lines(look).try_for_each(|line| writeln!(out, "{}", line.trim_end()))
     }
 }

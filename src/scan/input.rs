@@ -28,7 +28,10 @@ enum Source {
 
 impl<P: AsRef<Path>> From<P> for Input {
     fn from(path: P) -> Self {
-        Self { name: path.as_ref().to_string_lossy().into(), source: Source::Path(path.as_ref().into()) }
+        Self {
+            name: path.as_ref().to_string_lossy().into(),
+            source: Source::Path(path.as_ref().into()),
+        }
     }
 }
 
@@ -57,7 +60,9 @@ impl Input {
     pub(super) fn walk(&self, walker: &mut Walker<'_>) -> u64 {
         match &self.source {
             Source::Bytes(region) => walker.bytes(region.clone(), &Location::of_bytes(&self.name)),
-            Source::Stdin => walker.stream(&mut io::stdin().lock(), &Location::of_bytes(&self.name)),
+            Source::Stdin => {
+                walker.stream(&mut io::stdin().lock(), &Location::of_bytes(&self.name))
+            }
             Source::Path(path) if path.is_dir() => return self.walk_folder(path, walker),
             Source::Path(path) => walker.file(&Location::of_file(&self.name, path.clone()), None),
         }
@@ -68,22 +73,33 @@ impl Input {
     fn walk_folder(&self, folder: &Path, walker: &mut Walker<'_>) -> u64 {
         let mut links = 0;
         // Siblings differ only at the end, and whole paths compare faster than their last parts are found.
-        for entry in WalkDir::new(folder).min_depth(1).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str())) {
+        for entry in WalkDir::new(folder)
+            .min_depth(1)
+            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
+        {
             if walker.is_stopped() {
                 break;
             }
             let file = entry.and_then(|entry| {
                 links += u64::from(entry.file_type().is_symlink());
-                let size = entry.file_type().is_file().then(|| entry.metadata()).transpose()?.map(|metadata| metadata.len());
+                let size = entry
+                    .file_type()
+                    .is_file()
+                    .then(|| entry.metadata())
+                    .transpose()?
+                    .map(|metadata| metadata.len());
                 Ok(size.map(|size| (Location::of_file(&self.name, entry.into_path()), size)))
             });
             match file {
                 Ok(None) => {}
                 Ok(Some((at, size))) if size > SMALL_FILE_BYTES => walker.file(&at, Some(size)),
-                Ok(Some((at, size))) => walker.spawn(Cost { work: 0, held: 0 }, move |walker| walker.file(&at, Some(size))),
+                Ok(Some((at, size))) => walker
+                    .spawn(Cost { work: 0, held: 0 }, move |walker| walker.file(&at, Some(size))),
                 Err(error) => {
                     let at = Location::of_file(&self.name, error.path().unwrap_or(folder).into());
-                    let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("the folder contains itself"));
+                    let cause = error
+                        .into_io_error()
+                        .unwrap_or_else(|| io::Error::other("the folder contains itself"));
                     walker.problem(&at, ReadError::Io(cause));
                 }
             }

@@ -13,14 +13,20 @@
 
 mod input;
 mod inventory;
+mod order;
 mod pipeline;
 mod record;
 mod scanner;
+mod totals;
 
 pub use input::Input;
 pub use inventory::{Inventory, Summary};
+pub use order::Order;
 pub use record::{KernelRecord, LaunchOptions, SizeSource};
 pub use scanner::Scanner;
+pub use totals::Totals;
 
-pub use crate::container::{Format, Layer, Location, Object, Problem, Sidecar, SplitLibrary, Unexamined};
+pub use crate::container::{
+    Format, Layer, Location, Object, Problem, Sidecar, SplitLibrary, Unexamined,
+};
 pub use crate::input::ReadError;

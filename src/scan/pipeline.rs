@@ -98,7 +98,10 @@ struct Dispatcher<'scope, 'env, T> {
 impl<T: Send> Dispatcher<'_, '_, T> {
     fn push(&mut self, step: Step, cost: Cost) {
         self.steps.push(step);
-        self.cost = Cost { work: self.cost.work.saturating_add(cost.work), held: self.cost.held + cost.held };
+        self.cost = Cost {
+            work: self.cost.work.saturating_add(cost.work),
+            held: self.cost.held + cost.held,
+        };
         if self.cost.work < BATCH_WORK {
             return;
         }
@@ -107,7 +110,9 @@ impl<T: Send> Dispatcher<'_, '_, T> {
             self.threads_to_start -= 1;
             let shared = self.shared;
             // If the system refuses a thread, this one does the work.
-            let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, move || shared.serve());
+            let _ = thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(self.scope, move || shared.serve());
         }
         self.submit();
         loop {
@@ -187,7 +192,11 @@ pub(super) fn run<T: Send>(
             consume,
             sender,
             threads_to_start: threads - 1,
-            max_batches: if threads == 1 { 1 } else { MAX_BATCHES.min(threads * BATCHES_PER_THREAD) },
+            max_batches: if threads == 1 {
+                1
+            } else {
+                MAX_BATCHES.min(threads * BATCHES_PER_THREAD)
+            },
             steps: Vec::new(),
             cost: Cost::default(),
             under_way: VecDeque::new(),

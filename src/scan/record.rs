@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Object;
 use crate::code_object::{Demangled, Kernel, demangle, target_label};
 use crate::isa::{Agprs, Processor, TargetId, WaveSize};
-use crate::occupancy::{ASSUMED_WORKGROUP_SIZE, Launch, Limiters, Occupancy};
+use crate::occupancy::{ASSUMED_WORKGROUP_SIZE, Launch, Limiter, Limiters, Occupancy};
 
 /// The bound that HIP gives a kernel which states none, and which so says nothing of its launch.
 const DEFAULT_BOUND: u32 = 1024;
@@ -24,7 +24,19 @@ pub struct LaunchOptions {
 }
 
 /// Where a record's work-group size comes from. The first that applies is taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -121,7 +133,10 @@ impl Object {
     }
 
     /// Each kernel with its record, for a launch that depends on the kernel.
-    pub fn records_with(&self, launch: impl Fn(&Kernel) -> LaunchOptions) -> impl Iterator<Item = (&Kernel, KernelRecord)> {
+    pub fn records_with(
+        &self,
+        launch: impl Fn(&Kernel) -> LaunchOptions,
+    ) -> impl Iterator<Item = (&Kernel, KernelRecord)> {
         let member: Option<Arc<str>> = self.location.member().map(Into::into);
         self.code.kernels.iter().map(move |kernel| {
             let launch = launch(kernel);
@@ -134,7 +149,10 @@ impl Object {
                 code_object_version: self.code.version,
                 workgroup_size,
                 workgroup_size_source,
-                dynamic_lds_bytes: self.sidecar.map(|sidecar| sidecar.shared).or(launch.dynamic_lds_bytes),
+                dynamic_lds_bytes: self
+                    .sidecar
+                    .map(|sidecar| sidecar.shared)
+                    .or(launch.dynamic_lds_bytes),
             };
             (kernel, KernelRecord::new(kernel, setting, launch.processor))
         })
@@ -142,7 +160,11 @@ impl Object {
 
     fn workgroup_size(&self, kernel: &Kernel, launch: &LaunchOptions) -> (u32, SizeSource) {
         let from_sidecar = self.sidecar.and_then(|sidecar| {
-            Some(sidecar.num_warps.saturating_mul(sidecar.warp_size.or(kernel.wave_size.map(WaveSize::lanes))?))
+            Some(
+                sidecar
+                    .num_warps
+                    .saturating_mul(sidecar.warp_size.or(kernel.wave_size.map(WaveSize::lanes))?),
+            )
         });
         let stated = [
             (kernel.required_workgroup_size, SizeSource::Required),
@@ -183,7 +205,9 @@ fn launch_of(kernel: &Kernel, setting: &Setting) -> Option<Launch> {
         Agprs::Separate => allocated,
         Agprs::Unified => allocated.min(compiled_for.vgpr_file(kernel.wave_size?)?.addressable / 2),
     };
-    let vgprs = kernel.vgpr_count.map_or(allocated, |count| own_vgprs(Some(compiled_for), count, kernel.agpr_count));
+    let vgprs = kernel
+        .vgpr_count
+        .map_or(allocated, |count| own_vgprs(Some(compiled_for), count, kernel.agpr_count));
     let limit = compiled_for.max_workgroup_size;
     let sizes = match kernel.required_workgroup_size {
         Some(size) => size.min(limit)..=size.min(limit),
@@ -199,24 +223,39 @@ fn launch_of(kernel: &Kernel, setting: &Setting) -> Option<Launch> {
         .compiled_for(sizes)
         .wave_size(kernel.wave_size?)
         .cu_mode(kernel.wgp_mode == Some(false));
-    Some(kernel.sgpr_count.or(kernel.allocated_sgprs).map_or(launch, |sgprs| launch.sgprs(sgprs.min(128))))
+    Some(
+        kernel
+            .sgpr_count
+            .or(kernel.allocated_sgprs)
+            .map_or(launch, |sgprs| launch.sgprs(sgprs.min(128))),
+    )
 }
 
 impl KernelRecord {
-    pub(crate) fn new(kernel: &Kernel, setting: Setting, real_processor: Option<&'static Processor>) -> Self {
+    pub(crate) fn new(
+        kernel: &Kernel,
+        setting: Setting,
+        real_processor: Option<&'static Processor>,
+    ) -> Self {
         let compiled_for = setting.target.map(|target| target.processor);
         let processor = compiled_for.map(|own| real_processor.unwrap_or(own));
         let launch = launch_of(kernel, &setting);
         let evaluate = |processor: Option<&'static Processor>| Some(launch?.on(processor?));
         let (occupancy, launch_error) = match evaluate(processor) {
-            Some(Ok(occupancy)) => (Some(occupancy), occupancy.launch_error().map(|error| error.to_string())),
+            Some(Ok(occupancy)) => {
+                (Some(occupancy), occupancy.launch_error().map(|error| error.to_string()))
+            }
             Some(Err(invalid)) => (None, Some(invalid.to_string())),
             None => (None, None),
         };
         let cannot_run = launch_error.as_ref().map(|_| 0);
         let waves_per_simd = occupancy.map(|occupancy| occupancy.waves_per_simd()).or(cannot_run);
         let is_assumed = setting.workgroup_size_source == SizeSource::Assumed;
-        let as_compiled = if processor == compiled_for { occupancy } else { evaluate(compiled_for).and_then(Result::ok) };
+        let as_compiled = if processor == compiled_for {
+            occupancy
+        } else {
+            evaluate(compiled_for).and_then(Result::ok)
+        };
         Self {
             file: setting.file,
             member: setting.member,
@@ -243,11 +282,16 @@ impl KernelRecord {
             waves_per_simd,
             max_waves_per_simd: processor.map(|processor| processor.max_waves_per_simd),
             workgroups: occupancy.map(|occupancy| occupancy.workgroups()).or(cannot_run),
-            best_waves_per_simd: occupancy.filter(|_| is_assumed).map(|occupancy| occupancy.best_waves_per_simd()).or(waves_per_simd),
+            best_waves_per_simd: occupancy
+                .filter(|_| is_assumed)
+                .map(|occupancy| occupancy.best_waves_per_simd())
+                .or(waves_per_simd),
             launch_error,
             limiters: occupancy.map(|occupancy| occupancy.limiters()),
             causes: occupancy.map(|occupancy| occupancy.causes()),
-            registers_padded: occupancy.filter(|_| kernel.vgpr_count.is_some()).map(|occupancy| occupancy.registers_padded()),
+            registers_padded: occupancy
+                .filter(|_| kernel.vgpr_count.is_some())
+                .map(|occupancy| occupancy.registers_padded()),
             llvm_waves_per_simd: as_compiled.and_then(|occupancy| occupancy.llvm_waves_per_simd()),
             occupancy,
         }
@@ -265,21 +309,36 @@ impl KernelRecord {
 
     /// VGPRs as the compiler's remarks count them, without the AGPRs.
     pub fn vgprs(&self) -> Option<u32> {
-        Some(own_vgprs(self.target.map(|target| target.processor), self.vgpr_count?, self.agpr_count))
+        Some(own_vgprs(
+            self.target.map(|target| target.processor),
+            self.vgpr_count?,
+            self.agpr_count,
+        ))
     }
 
     /// Whether [`Self::vgprs`] is only an upper bound, as the metadata folds the two counts into one.
     pub fn vgprs_are_a_bound(&self) -> bool {
-        let is_separate = self.target.is_some_and(|target| target.processor.agprs == Agprs::Separate);
-        self.agpr_count.is_some_and(|agprs| agprs > 0 && (!is_separate || self.vgpr_count == Some(agprs)))
+        let is_separate =
+            self.target.is_some_and(|target| target.processor.agprs == Agprs::Separate);
+        self.agpr_count
+            .is_some_and(|agprs| agprs > 0 && (!is_separate || self.vgpr_count == Some(agprs)))
     }
 
-    /// What limits the occupancy, in words; padding is named only where it costs waves.
+    /// Static LDS with any that is known to be added at launch.
+    pub fn total_lds_bytes(&self) -> Option<u32> {
+        Some(self.lds_bytes?.saturating_add(self.dynamic_lds_bytes.unwrap_or(0)))
+    }
+
+    /// What limits the occupancy, in words. Padding is named only where it costs waves, and
+    /// nothing beside the wave slots, which no change to a kernel can lift.
     pub fn limited_by(&self) -> String {
         match self.causes {
             _ if self.launch_error.is_some() => "cannot launch".into(),
             None => "unknown".into(),
             Some(causes) if causes.is_empty() => "padding".into(),
+            Some(causes) if causes.contains(Limiter::WaveSlots) => {
+                Limiter::WaveSlots.label().into()
+            }
             Some(causes) => causes.to_string(),
         }
     }

@@ -74,7 +74,10 @@ impl Scanner {
     }
 
     /// Calls `progress`, on any thread, with each code object's place and number of kernels.
-    pub fn on_progress(mut self, progress: impl Fn(&Location, usize) + Send + Sync + 'static) -> Self {
+    pub fn on_progress(
+        mut self,
+        progress: impl Fn(&Location, usize) + Send + Sync + 'static,
+    ) -> Self {
         self.progress = Some(Arc::new(progress));
         self
     }
@@ -103,7 +106,8 @@ impl Scanner {
         map: impl Fn(Object) -> T + Sync,
         mut consume: impl FnMut(T) -> ControlFlow<()>,
     ) -> Summary {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_DEFAULT_JOBS);
+        let cores =
+            || std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_DEFAULT_JOBS);
         let jobs = NonZero::new(self.options.jobs).map_or_else(cores, NonZero::get);
         let context = Context::new(Options { jobs, ..self.options.clone() });
         let (mut summary, mut links) = (Summary::default(), 0);
@@ -115,7 +119,11 @@ impl Scanner {
             Item::Object(object) => {
                 let kernels = object.code.kernels.len();
                 self.progress.iter().for_each(|progress| progress(&object.location, kernels));
-                Event::Object { kernels, compiled_by: object.compiled_by.clone(), mapped: map(object) }
+                Event::Object {
+                    kernels,
+                    compiled_by: object.compiled_by.clone(),
+                    mapped: map(object),
+                }
             }
             other => Event::Other(Box::new(other)),
         };

@@ -3,6 +3,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
 use crate::commands::Command;
@@ -36,6 +39,14 @@ pub enum Format {
     #[value(alias = "text", alias = "table")]
     Human,
     Json,
+}
+
+/// A parser for one of the library's enums, whose variants the help and completions then list.
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
 }
 
 /// Parses `arguments`, or exits with the help or a usage error.

@@ -7,6 +7,8 @@ use anstream::{AutoStream, ColorChoice};
 use isa_info::render::{Look, Tone};
 use isa_info::text::printable;
 
+use crate::progress::{Progress, Yielding};
+
 /// How a command ended. Of several, the greatest is the one to report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -32,6 +34,7 @@ pub struct Console {
     pub out: Box<dyn Write>,
     pub look: Look,
     message_look: Look,
+    progress: Option<Progress>,
     status: Status,
 }
 
@@ -49,8 +52,18 @@ impl Console {
         };
         let message_look =
             Look { color: wants_color(AutoStream::choice(&io::stderr())), width: None };
-        let out = Box::new(BufWriter::with_capacity(64 << 10, AutoStream::always(stdout.lock())));
-        Self { out, look, message_look, status: Status::Done }
+        let progress = io::stderr().is_terminal().then(Progress::new);
+        let stream = AutoStream::always(stdout.lock());
+        let out: Box<dyn Write> = match progress.clone().filter(|_| look.width.is_some()) {
+            Some(progress) => Box::new(BufWriter::new(Yielding(progress, stream))),
+            None => Box::new(BufWriter::with_capacity(64 << 10, stream)),
+        };
+        Self { out, look, message_look, progress, status: Status::Done }
+    }
+
+    /// The progress bar, if standard error is a terminal.
+    pub fn progress(&self) -> Option<Progress> {
+        self.progress.clone()
     }
 
     pub fn status(&self) -> Status {
@@ -79,6 +92,7 @@ impl Console {
 
     /// One line on standard error, such as `label: message`.
     pub fn message(&mut self, tone: Tone, label: &str, message: impl Display) {
+        self.progress.iter().for_each(Progress::clear);
         // Keeps the order on a terminal. A failure shows again at the next write of results.
         let _ = self.out.flush();
         let line = format!(
@@ -87,5 +101,11 @@ impl Console {
             printable(&message.to_string())
         );
         let _ = AutoStream::always(io::stderr()).write_all(line.as_bytes());
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.progress.iter().for_each(Progress::clear);
     }
 }

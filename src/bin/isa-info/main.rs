@@ -3,6 +3,8 @@
 mod args;
 mod commands;
 mod console;
+mod progress;
+mod scan_args;
 
 use std::io;
 use std::process::ExitCode;

@@ -1,6 +1,7 @@
 //! One module per subcommand, each with its arguments and a `run`.
 
 mod devices;
+mod kernels;
 mod list;
 mod occupancy;
 mod show;
@@ -11,6 +12,7 @@ use crate::console::Console;
 pub enum Command {
     Show(show::Args),
     List(list::Args),
+    Kernels(kernels::Args),
     Occupancy(occupancy::Args),
     Devices(devices::Args),
 }
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Self::Show(args) => show::run(args, console),
             Self::List(args) => list::run(args, console),
+            Self::Kernels(args) => kernels::run(args, console),
             Self::Occupancy(args) => occupancy::run(args, console),
             Self::Devices(args) => devices::run(args, console),
         }

@@ -1,0 +1,174 @@
+//! Kernels on a terminal: all of a few, or a summary and the worst of many.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, Write};
+
+use super::row::{COLUMNS, Legend, cells, place};
+use crate::isa::TargetId;
+use crate::render::{Align, Cell, Look, Table, Tone};
+use crate::scan::{KernelRecord, Order, Totals};
+use crate::text::{count, join, printable, thousands};
+
+/// Above this many kernels, the summary replaces the list.
+const MAX_ROWS: u64 = 60;
+const WORST_ROWS: usize = 15;
+/// The worst kernels that are kept, out of which one instance of each template is shown.
+const CANDIDATES: usize = 2048;
+
+/// Collects records for a terminal, in memory that does not grow unless all are to be shown.
+pub struct Screen {
+    shows_all: bool,
+    records: Vec<KernelRecord>,
+    totals: BTreeMap<(Option<TargetId>, u8), Totals>,
+    kernels: u64,
+}
+
+impl Screen {
+    /// An empty screen, which lists every record if `shows_all`.
+    pub fn new(shows_all: bool) -> Self {
+        Self { shows_all, records: Vec::new(), totals: BTreeMap::new(), kernels: 0 }
+    }
+
+    /// Takes one more record.
+    pub fn add(&mut self, record: KernelRecord) {
+        self.kernels += 1;
+        self.totals.entry((record.target, record.elf_machine)).or_default().add(&record);
+        let has_been_cut = self.kernels > self.records.len() as u64 + 1;
+        if has_been_cut && Order::Attention.compare(&record, &self.records[CANDIDATES - 1]).is_ge()
+        {
+            return;
+        }
+        self.records.push(record);
+        if !self.shows_all && self.records.len() == 2 * CANDIDATES {
+            Order::Attention.sort(&mut self.records);
+            self.records.truncate(CANDIDATES);
+        }
+    }
+
+    /// Writes the list or the summary.
+    pub fn write(mut self, out: &mut dyn Write, look: Look, with_files: bool) -> io::Result<()> {
+        if self.kernels == 0 {
+            return Ok(());
+        } else if self.shows_all || self.kernels <= MAX_ROWS {
+            return write_rows(out, look, &self.records, with_files);
+        }
+        self.write_totals(out, look)?;
+        Order::Attention.sort(&mut self.records);
+        let mut templates = HashSet::new();
+        let needs_attention = |record: &KernelRecord| {
+            record.vgpr_spills > Some(0) || record.waves_per_simd < record.max_waves_per_simd
+        };
+        let worst = self
+            .records
+            .into_iter()
+            .filter(needs_attention)
+            .filter(|record| templates.insert(record.demangled().template()));
+        let worst: Vec<_> = worst.take(WORST_ROWS).collect();
+        if !worst.is_empty() {
+            writeln!(
+                out,
+                "\n{} (the worst instance of each template)",
+                look.paint(Tone::Strong, "Most in need of attention")
+            )?;
+            write_rows(out, look, &worst, with_files)?;
+        }
+        let hidden = count(self.kernels - worst.len() as u64, "row");
+        writeln!(
+            out,
+            "\n{hidden} hidden; --all or a pipe shows them, and --kernel or --target narrows them."
+        )
+    }
+
+    fn write_totals(&self, out: &mut dyn Write, look: Look) -> io::Result<()> {
+        let heading =
+            format!("{} for {}", count(self.kernels, "kernel"), count(self.totals.len(), "target"));
+        writeln!(out, "{}", look.paint(Tone::Strong, heading))?;
+        let figures = ["KERNELS", "SPILLING", "LOWEST", "MEDIAN", "FULL"]
+            .map(|heading| (heading, Align::Right));
+        let mut table = Table::new(
+            [("TARGET", Align::Left)]
+                .into_iter()
+                .chain(figures)
+                .chain([("THE REST ARE LIMITED BY", Align::Left)]),
+        );
+        for (&(target, machine), totals) in &self.totals {
+            let waves = |waves: Option<u32>| {
+                Cell::optional(
+                    waves
+                        .zip(totals.max_waves_per_simd)
+                        .map(|(waves, slots)| format!("{waves}/{slots}")),
+                )
+            };
+            let mut causes: Vec<_> = totals.by_cause.iter().collect();
+            causes.sort_by_key(|&(_, &kernels)| std::cmp::Reverse(kernels));
+            table.row([
+                Cell::plain(crate::code_object::target_label(target, machine)),
+                Cell::plain(thousands(totals.kernels)),
+                Cell::new(
+                    if totals.spilling > 0 { Tone::Warning } else { Tone::Plain },
+                    thousands(totals.spilling),
+                ),
+                waves(totals.by_waves.keys().next().copied()),
+                waves(totals.median_waves()),
+                Cell::optional(target.map(|_| thousands(totals.at_full_occupancy()))),
+                Cell::plain(join(
+                    causes.iter().take(3).map(|(cause, kernels)| {
+                        format!("{} {}", cause.label(), thousands(**kernels))
+                    }),
+                    ", ",
+                )),
+            ]);
+        }
+        table.write(out, look)
+    }
+}
+
+/// A table as narrow as its figures allow. Where names would have no room beside them, each gets
+/// a line of its own.
+fn write_rows(
+    out: &mut dyn Write,
+    look: Look,
+    records: &[KernelRecord],
+    with_files: bool,
+) -> io::Result<()> {
+    const LEAST_NAME_ROOM: usize = 24;
+    let columns = COLUMNS.map(|(heading, align, _)| (heading, align));
+    let mut table = Table::new([("TARGET", Align::Left)].into_iter().chain(columns));
+    let (mut legend, mut buffer) = (Legend::default(), String::new());
+    for record in records {
+        let mut row = vec![Cell::plain(record.target_label())];
+        cells(record, &mut buffer, |tone, text| row.push(Cell::new(tone, text)));
+        table.row(row);
+        legend.add(record);
+    }
+    let columns = look.width.unwrap_or(usize::MAX);
+    let width = table.width();
+    let longest = records.iter().map(|record| record.demangled().name().len()).max().unwrap_or(0);
+    let is_beside = columns.saturating_sub(width + 2) >= longest.min(LEAST_NAME_ROOM);
+    let used = if is_beside { width + 2 } else { 0 };
+    let mut lines = table.padded_lines(look);
+    let heading = lines.next().unwrap_or_default();
+    match is_beside {
+        true => writeln!(out, "{heading}  {}", look.paint(Tone::Strong, "KERNEL"))?,
+        false => writeln!(out, "  {}", heading.trim_end())?,
+    }
+    let (mut last_place, mut last_name) = (String::new(), None);
+    for (record, line) in records.iter().zip(lines) {
+        let place = place(record);
+        if (with_files || record.member.is_some()) && place != last_place {
+            writeln!(out, "{}", look.paint(Tone::Faint, look.fit(&printable(&place), 0)))?;
+            (last_place, last_name) = (place, None);
+        }
+        let name = record.demangled().shortened(columns.saturating_sub(used));
+        let name = printable(&name);
+        let name = look.paint(Tone::Accent, look.fit(&name, used));
+        if is_beside {
+            writeln!(out, "{line}  {name}")?;
+            continue;
+        } else if last_name.replace(&record.name) != Some(&record.name) {
+            writeln!(out, "{name}")?;
+        }
+        writeln!(out, "  {}", line.trim_end())?;
+    }
+    legend.write(out, look)
+}
