@@ -3,14 +3,22 @@
 
 #[cfg(feature = "read")]
 pub mod atomic_file;
+#[cfg(feature = "lint")]
+pub mod build_script;
 #[cfg(feature = "read")]
 pub mod code_object;
+#[cfg(feature = "lint")]
+pub mod compat;
 #[cfg(feature = "read")]
 mod container;
 pub mod device;
+#[cfg(feature = "lint")]
+pub mod diff;
 #[cfg(feature = "read")]
 mod input;
 pub mod isa;
+#[cfg(feature = "lint")]
+pub mod lint;
 mod names;
 pub mod occupancy;
 #[cfg(feature = "render")]

@@ -3,11 +3,14 @@
 
 pub mod advice;
 pub mod chart;
+pub mod compat;
 pub mod csv;
 pub mod device;
+pub mod diff;
 mod fields;
 pub mod json;
 pub mod kernels;
+pub mod lint;
 mod look;
 pub mod processor;
 mod table;

@@ -1,7 +1,11 @@
 //! Comparisons with LLVM and with reference data. They fail when their input is missing.
 
+mod builds;
 mod comgr;
+mod compat;
+mod diff;
 mod kfd;
+mod lint;
 #[allow(dead_code, reason = "this suite uses only part of it")]
 #[path = "../it/support.rs"]
 mod support;
@@ -21,4 +25,9 @@ fn under(variable: &str, relative: &str) -> PathBuf {
 /// A file of the reference data, which belongs to others and is not in this repository.
 fn reference(relative: &str) -> PathBuf {
     under("ISA_INFO_REFERENCE", relative)
+}
+
+/// A set of the corpus of real ROCm libraries, or a file in one.
+fn corpus(relative: &str) -> PathBuf {
+    under("ISA_INFO_CORPUS", relative)
 }

@@ -1,7 +1,14 @@
 //! One module per subcommand, each with its arguments and a `run`.
 
+mod baseline;
+mod cmake;
+mod compat;
 mod devices;
+mod diff;
+mod explain;
+mod init;
 mod kernels;
+mod lint;
 mod list;
 mod occupancy;
 mod show;
@@ -14,7 +21,14 @@ pub enum Command {
     List(list::Args),
     Kernels(kernels::Args),
     Occupancy(occupancy::Args),
+    Lint(lint::Args),
+    Baseline(baseline::Args),
+    Diff(diff::Args),
+    Explain(explain::Args),
+    Init(init::Args),
+    Cmake(cmake::Args),
     Devices(devices::Args),
+    Compat(compat::Args),
 }
 
 impl Command {
@@ -24,6 +38,13 @@ impl Command {
             Self::List(args) => list::run(args, console),
             Self::Kernels(args) => kernels::run(args, console),
             Self::Occupancy(args) => occupancy::run(args, console),
+            Self::Lint(args) => lint::run(args, console),
+            Self::Baseline(args) => baseline::run(args, console),
+            Self::Diff(args) => diff::run(args, console),
+            Self::Explain(args) => explain::run(args, console),
+            Self::Init(args) => init::run(args, console),
+            Self::Cmake(args) => cmake::run(args, console),
+            Self::Compat(args) => compat::run(args, console),
             Self::Devices(args) => devices::run(args, console),
         }
     }

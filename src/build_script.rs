@@ -1,0 +1,1 @@
+//! Linting from a build script.
