@@ -2,11 +2,18 @@
 
 mod advice;
 mod baseline;
+mod build;
+mod code_objects;
 mod compat;
 mod config;
+mod containers;
+mod damage;
 mod database;
 mod devices;
 mod diff;
+mod docs;
+mod inspect;
+mod kernels;
 mod lint;
 mod occupancy;
 mod show;

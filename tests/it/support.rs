@@ -60,3 +60,8 @@ pub fn command() -> Command {
 pub fn isa_info(arguments: &[&str]) -> Run {
     Run::of(command().args(arguments))
 }
+
+/// Runs the command in `folder`.
+pub fn isa_info_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Run {
+    Run::of(command().current_dir(folder).args(arguments))
+}
