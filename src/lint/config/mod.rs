@@ -1,0 +1,260 @@
+//! `isa-info.toml`: finding it, reading it, and what it says about a kernel.
+
+mod file;
+mod scope;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use toml::de::{DeTable, Deserializer};
+
+use super::{Level, Rule};
+use crate::isa::{RocmVersion, TargetId};
+use crate::scan::LaunchOptions;
+use file::File;
+pub(super) use scope::Scope;
+
+/// The newest version of the format. Every older one stays readable.
+const VERSION: u32 = 1;
+
+/// The contents of an `isa-info.toml`. The default is that of an empty file.
+///
+/// ```
+/// use isa_info::lint::Config;
+///
+/// let config = Config::parse("[[launch]]\nkernel = 'gemm<*>'\nworkgroup-size = 64", "isa-info.toml")?;
+/// let launch = config.launch("_Z4gemmIfLj256EEvPT_", None, Default::default());
+/// assert_eq!(launch.workgroup_size, Some(64));
+/// # Ok::<(), isa_info::lint::ConfigError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    path: Option<PathBuf>,
+    pub(super) required: Vec<String>,
+    pub(super) rocm: Option<RocmVersion>,
+    pub(super) baseline: Option<PathBuf>,
+    pub(super) deny_warnings: bool,
+    pub(super) low_occupancy_below: Option<u32>,
+    pub(super) levels: BTreeMap<Rule, Option<Level>>,
+    pub(super) launches: Vec<(Scope, LaunchOptions)>,
+    pub(super) budgets: Vec<(Scope, Vec<(Figure, u32)>)>,
+    pub(super) exemptions: Vec<(Scope, Vec<Rule>)>,
+}
+
+/// What a budget can limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
+pub(super) enum Figure {
+    Waves,
+    Vgprs,
+    Sgprs,
+    Lds,
+    Scratch,
+    VgprSpills,
+    SgprSpills,
+}
+
+/// Why a config cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConfigError {
+    /// The file cannot be read as UTF-8 text.
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// The reason.
+        cause: io::Error,
+    },
+    /// The text is not TOML, has an unknown key or a bad value, or is of a newer version.
+    #[error("{}:{line}: {message}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// The line, counted from 1.
+        line: usize,
+        /// What is wrong there.
+        message: String,
+    },
+}
+
+impl Config {
+    /// The name under which [`Self::find`] looks for it.
+    pub const FILE_NAME: &str = "isa-info.toml";
+
+    /// Reads the file `explicit`, or else the one that [`Self::find`] gives for the current folder.
+    pub fn locate(explicit: Option<&Path>) -> Result<Self, ConfigError> {
+        explicit.map_or_else(|| Self::find(""), Self::read)
+    }
+
+    /// Reads the `isa-info.toml` in `folder` or the nearest one above it. Without any, the default.
+    pub fn find(folder: impl AsRef<Path>) -> Result<Self, ConfigError> {
+        let folder = folder.as_ref();
+        let absolute = std::path::absolute(folder.join(".")).unwrap_or_default();
+        // A link that leads nowhere is a config that cannot be read, and not the lack of one.
+        std::iter::once(folder)
+            .chain(absolute.ancestors().skip(1))
+            .map(|folder| folder.join(Self::FILE_NAME))
+            .find(|path| path.symlink_metadata().is_ok())
+            .map_or_else(|| Ok(Self::default()), Self::read)
+    }
+
+    /// Reads this file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
+        let path = path.as_ref();
+        let text = fs::read_to_string(path)
+            .map_err(|cause| ConfigError::Unreadable { path: path.into(), cause })?;
+        Self::parse(&text, path)
+    }
+
+    /// Reads `text` as if it were the file `path`, to which its own paths are relative.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, ConfigError> {
+        let source = Source {
+            path: path.as_ref(),
+            line_ends: text.match_indices('\n').map(|(offset, _)| offset).collect(),
+        };
+        let from_toml = |error: toml::de::Error| {
+            source.error(error.span().map_or(0, |span| span.start), error.message())
+        };
+        let table = DeTable::parse(text).map_err(from_toml)?;
+        // First, since a newer file is likely to have keys that are unknown here.
+        if let Some(version) = table.get_ref().get("version") {
+            let number = version.get_ref().as_integer();
+            let number = number.and_then(|n| u32::from_str_radix(n.as_str(), n.radix()).ok());
+            let fail = |message: String| Err(source.error(version.span().start, message));
+            match number {
+                Some(1..=VERSION) => {}
+                Some(newer @ 1..) => {
+                    return fail(format!(
+                        "version {newer} is newer than the {VERSION} that this release reads; update isa-info"
+                    ));
+                }
+                _ => return fail(format!("the version must be a number such as {VERSION}")),
+            }
+        }
+        source
+            .resolve(serde::Deserialize::deserialize(Deserializer::from(table)).map_err(from_toml)?)
+    }
+
+    /// The file that this was read from.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The baseline that it names.
+    pub fn baseline(&self) -> Option<&Path> {
+        self.baseline.as_deref()
+    }
+
+    /// The launch of the kernel with this mangled name: what `given` states, and for the rest
+    /// the last `[[launch]]` entry that covers the kernel and states it.
+    pub fn launch(
+        &self,
+        kernel: &str,
+        target: Option<TargetId>,
+        given: LaunchOptions,
+    ) -> LaunchOptions {
+        let entries = self.launches.iter().filter(|(scope, _)| scope.covers(Some(kernel), target));
+        entries.rfold(given, |launch, (_, entry)| LaunchOptions {
+            workgroup_size: launch.workgroup_size.or(entry.workgroup_size),
+            dynamic_lds_bytes: launch.dynamic_lds_bytes.or(entry.dynamic_lds_bytes),
+            ..launch
+        })
+    }
+}
+
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for Config {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        File::schema_name()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        File::json_schema(generator)
+    }
+}
+
+/// The file being read, for errors that point at a line.
+struct Source<'a> {
+    path: &'a Path,
+    line_ends: Vec<usize>,
+}
+
+impl Source<'_> {
+    fn line(&self, offset: usize) -> usize {
+        self.line_ends.partition_point(|&end| end < offset) + 1
+    }
+
+    fn error(&self, offset: usize, message: impl Into<String>) -> ConfigError {
+        ConfigError::Invalid {
+            path: self.path.into(),
+            line: self.line(offset),
+            message: message.into(),
+        }
+    }
+
+    fn resolve(&self, file: File) -> Result<Config, ConfigError> {
+        let folder = self.path.parent().unwrap_or(self.path);
+        let levels = file.rules.into_iter().flatten().map(|(rule, setting)| (rule, setting.0));
+        let mut config = Config {
+            path: Some(self.path.into()),
+            required: file.require_targets.map(|lists| lists.0).unwrap_or_default(),
+            rocm: file.rocm.map(|release| release.0),
+            baseline: file.baseline.map(|baseline| folder.join(baseline)),
+            deny_warnings: file.deny_warnings == Some(true),
+            low_occupancy_below: file.low_occupancy_below,
+            levels: levels.collect(),
+            ..Config::default()
+        };
+        if file.allow_empty == Some(true) {
+            config.levels.insert(Rule::NoDeviceCode, None);
+        }
+        if file.low_occupancy_below.is_some() {
+            config.levels.entry(Rule::LowOccupancy).or_insert(Some(Level::Warning));
+        }
+        let require = |at, holds: bool, message| holds.then_some(()).ok_or(self.error(at, message));
+        let scope = |at, kernel, target| {
+            Scope::new(self.line(at), kernel, target).ok_or_else(|| {
+                self.error(
+                    at,
+                    "this entry has an empty list; leave the key out to cover everything",
+                )
+            })
+        };
+        for entry in file.launch.into_iter().flatten() {
+            let (at, entry) = (entry.span().start, entry.into_inner());
+            let launch = LaunchOptions {
+                workgroup_size: entry.workgroup_size.map(|size| size.0),
+                dynamic_lds_bytes: entry.dynamic_lds.map(|bytes| bytes.0),
+                processor: None,
+            };
+            let is_set = launch != LaunchOptions::default();
+            require(at, is_set, "this launch sets neither workgroup-size nor dynamic-lds")?;
+            config.launches.push((scope(at, entry.kernel, entry.target)?, launch));
+        }
+        for entry in file.budget.into_iter().flatten() {
+            let (at, entry) = (entry.span().start, entry.into_inner());
+            let limits = [
+                (Figure::Waves, entry.min_waves),
+                (Figure::Vgprs, entry.max_vgprs),
+                (Figure::Sgprs, entry.max_sgprs),
+                (Figure::Lds, entry.max_lds.map(|bytes| bytes.0)),
+                (Figure::Scratch, entry.max_scratch.map(|bytes| bytes.0)),
+                (Figure::VgprSpills, entry.max_vgpr_spills),
+                (Figure::SgprSpills, entry.max_sgpr_spills),
+            ];
+            let limits: Vec<_> =
+                limits.into_iter().filter_map(|(figure, limit)| Some((figure, limit?))).collect();
+            require(at, !limits.is_empty(), "this budget sets no limit, such as min-waves")?;
+            config.budgets.push((scope(at, entry.kernel, entry.target)?, limits));
+        }
+        for entry in file.allow.into_iter().flatten() {
+            let (at, entry) = (entry.span().start, entry.into_inner());
+            require(at, !entry.rules.0.is_empty(), "this exemption names no rule")?;
+            require(at, !entry.reason.trim().is_empty(), "this exemption gives no reason")?;
+            config.exemptions.push((scope(at, entry.kernel, entry.target)?, entry.rules.0));
+        }
+        Ok(config)
+    }
+}
