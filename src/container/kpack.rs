@@ -13,7 +13,7 @@ use super::{Format, Item, Location, SplitLibrary};
 use crate::input::msgpack::Reader;
 use crate::input::{Cursor, ReadError, Region, Result, damaged, le, lossy};
 
-const TARGET_PLACEHOLDER: &str = "@GFXARCH@";
+pub(crate) const TARGET_PLACEHOLDER: &str = "@GFXARCH@";
 const MAX_SEARCH_PATHS: usize = 256;
 const MAX_PATH_BYTES: usize = 4096;
 
@@ -38,7 +38,7 @@ impl Ledger {
 }
 
 /// `lib/libx.so` for `lib/libx.so#3`.
-fn library_of(key: &str) -> &str {
+pub(crate) fn library_of(key: &str) -> &str {
     key.rsplit_once('#')
         .filter(|(_, number)| number.parse::<u32>().is_ok())
         .map_or(key, |(library, _)| library)

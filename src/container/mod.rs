@@ -24,6 +24,8 @@ mod walker;
 pub use format::Format;
 pub(crate) use item::Item;
 pub use item::{Object, Problem, SplitLibrary, Unexamined};
+#[cfg(feature = "lint")]
+pub(crate) use kpack::{TARGET_PLACEHOLDER, library_of};
 pub use location::{Layer, Location};
 pub use sidecar::Sidecar;
 pub(crate) use walker::{Context, Cost, Options, Sink, Task, Walker};
