@@ -42,7 +42,7 @@ impl<'a> Change<'a> {
     }
 
     /// Sorts regressions first, by the share of waves lost or else by growth, then improvements.
-    fn rank(&self) -> impl Ord + use<> {
+    pub(super) fn rank(&self) -> impl Ord + use<> {
         let size = |delta: &Delta| {
             let (before, after) = (delta.before.unwrap_or(0), delta.after.unwrap_or(0));
             let is_waves = delta.figure <= Figure::BestWavesPerSimd;
@@ -84,7 +84,7 @@ pub struct Comparison<'a> {
     /// The labels of targets that only the new build has.
     pub added_targets: Vec<String>,
     old: &'a [Entry],
-    pub(super) counterparts: Counterparts,
+    counterparts: Counterparts,
 }
 
 impl<'a> Comparison<'a> {

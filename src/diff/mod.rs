@@ -28,9 +28,11 @@ mod line;
 mod pairing;
 mod rename;
 mod snapshot;
+mod sweep;
 
 pub use baseline::{BaselineError, is_baseline};
 pub use comparison::{Added, Change, Comparison, compare};
 pub use coverage::LostTarget;
 pub use figure::{Delta, Figure};
 pub use snapshot::{Entry, Snapshot};
+pub use sweep::{Sweep, Track, sweep};

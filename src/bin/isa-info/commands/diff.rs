@@ -1,8 +1,208 @@
-use crate::console::Console;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::{slice, thread};
 
+use anyhow::{Context, ensure};
+use isa_info::code_object::Pattern;
+use isa_info::diff::{BaselineError, Snapshot, compare, is_baseline, sweep};
+use isa_info::isa::TargetId;
+use isa_info::render::diff::{Medium, Report, write_comparison, write_sweep};
+use isa_info::render::{Tone, json};
+use isa_info::scan::{Input, LaunchOptions, Scanner, Summary};
+
+use crate::console::{Console, Status};
+use crate::scan_args::{ScanArgs, inputs, report_gaps};
+
+/// A pipe is held in memory, as only its content tells a baseline from a binary.
+const MAX_PIPE_BYTES: u64 = 1 << 30;
+
+/// Show what changed between builds, the worst first
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  isa-info diff old/libfoo.so new/libfoo.so
+  isa-info diff kernels.baseline build/ --fail-on-regression
+  git show main:kernels.baseline | isa-info diff - build/ --format markdown
+  isa-info diff tile16.o tile32.o tile64.o --kernel 'gemm*'")]
+pub struct Args {
+    /// Two or more built files, folders or baselines, oldest first; - is standard input
+    #[arg(required = true, num_args = 2.., value_name = "BUILD")]
+    builds: Vec<PathBuf>,
+    /// How to print the changes
+    #[arg(long, short, default_value = "human", ignore_case = true)]
+    format: Format,
+    /// Exit with 1 on fewer waves, more spills or scratch, or a lost target
+    #[arg(long)]
+    fail_on_regression: bool,
+    /// Hide no rows on a terminal or in Markdown
+    #[arg(long, short)]
+    all: bool,
+    #[command(flatten)]
+    scan: ScanArgs,
+}
 
-pub fn run(_: Args, _: &mut Console) -> anyhow::Result<()> {
-    anyhow::bail!("not implemented")
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "text", alias = "table")]
+    Human,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+}
+
+/// Reads binaries and baselines alike, with the same filters and launch.
+struct Reader {
+    scanner: Scanner,
+    targets: Vec<TargetId>,
+    patterns: Vec<Pattern>,
+    launch: LaunchOptions,
+}
+
+/// A build, and the summary of its scan unless it is a baseline.
+type Build = (Snapshot, Option<Summary>);
+
+impl Reader {
+    fn read(&self, path: &Path, input: Input) -> anyhow::Result<Build> {
+        if is_baseline(path) {
+            return Ok(self.narrow(Snapshot::load(path, |_, _| self.launch)?));
+        }
+        let Some(bytes) = piped(&input).with_context(|| input.name().to_owned())? else {
+            return Ok(self.scan(input));
+        };
+        match Snapshot::read(input.name(), &bytes[..], |_, _| self.launch) {
+            Err(BaselineError::NotABaseline { .. }) => {
+                Ok(self.scan(Input::bytes(input.name(), bytes)))
+            }
+            baseline => Ok(self.narrow(baseline?)),
+        }
+    }
+
+    fn narrow(&self, mut baseline: Snapshot) -> Build {
+        baseline.keep(&self.targets, &self.patterns);
+        (baseline, None)
+    }
+
+    fn scan(&self, input: Input) -> Build {
+        let (mut snapshot, summary) = Snapshot::scan(&self.scanner, [input], |_, _| self.launch);
+        snapshot.keep(&self.targets, &[]);
+        (snapshot, Some(summary))
+    }
+}
+
+/// The content of an input that can be read only once.
+fn piped(input: &Input) -> anyhow::Result<Option<Vec<u8>>> {
+    let pipe: Box<dyn Read> = match input.path() {
+        None => Box::new(io::stdin()),
+        Some(path) if path.exists() && !path.is_file() && !path.is_dir() => {
+            Box::new(File::open(path)?)
+        }
+        Some(_) => return Ok(None),
+    };
+    let mut bytes = Vec::new();
+    let length = pipe.take(MAX_PIPE_BYTES).read_to_end(&mut bytes)?;
+    ensure!((length as u64) < MAX_PIPE_BYTES, "it is too large for a pipe; name the file");
+    Ok(Some(bytes))
+}
+
+impl Args {
+    /// Reads each build. Baselines, which take one thread each, are read while the binaries are.
+    fn read(&self, console: &mut Console) -> anyhow::Result<Vec<anyhow::Result<Build>>> {
+        let gpus = self.scan.target.iter().map(|list| isa_info::gpus(list));
+        let reader = &Reader {
+            scanner: self.scan.scanner(console)?,
+            targets: gpus
+                .collect::<Result<Vec<_>, _>>()?
+                .iter()
+                .flatten()
+                .map(|gpu| gpu.target)
+                .collect(),
+            patterns: self.scan.kernel.iter().map(|pattern| Pattern::new(pattern)).collect(),
+            launch: self.scan.launch(),
+        };
+        let has_threads = self.scan.jobs.is_none_or(|jobs| jobs.get() > 1);
+        let builds = || self.builds.iter().zip(inputs(&self.builds));
+        Ok(thread::scope(|scope| {
+            let start = |(path, input)| {
+                (has_threads && is_baseline(path))
+                    .then(|| scope.spawn(move || reader.read(path, input)))
+            };
+            let threads: Vec<_> =
+                builds().map(|(path, input)| start((path.as_path(), input))).collect();
+            let read = |((path, input), thread): ((&PathBuf, _), &Option<_>)| {
+                thread.is_none().then(|| reader.read(path, input))
+            };
+            let here: Vec<_> = builds().zip(&threads).map(read).collect();
+            let joined = threads
+                .into_iter()
+                .map(|thread| thread.map(|thread| thread.join().expect("reading does not panic")));
+            here.into_iter().zip(joined).filter_map(|(here, there)| here.or(there)).collect()
+        }))
+    }
+
+    /// Reports what was not read. False if the builds cannot be compared.
+    fn check(&self, builds: &[Build], console: &mut Console) -> bool {
+        let is_all_filtered = builds.iter().all(|(snapshot, _)| snapshot.entries().is_empty());
+        let mut is_comparable = !is_all_filtered;
+        for (path, (snapshot, summary)) in self.builds.iter().zip(builds) {
+            let Some(summary) = summary else {
+                if is_all_filtered {
+                    console.raise(Status::NothingToExamine);
+                    let reason = format!("no kernel in {} passes the filters", path.display());
+                    console.message(Tone::Warning, "nothing to examine", reason);
+                }
+                continue;
+            };
+            report_gaps(summary, console);
+            // Where a filter empties only some builds, its kernels were added or removed.
+            let is_filtered = !summary.other_targets.is_empty()
+                || (summary.code_objects > 0 && !self.scan.kernel.is_empty());
+            if snapshot.entries().is_empty() && (is_all_filtered || !is_filtered) {
+                self.scan.report_nothing(summary, slice::from_ref(path), console);
+                is_comparable = false;
+            } else if !summary.problems.is_empty() {
+                console.note(format!(
+                    "kernels that could not be read from {} show as added or removed",
+                    path.display()
+                ));
+            }
+        }
+        is_comparable
+    }
+}
+
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    let mut builds = Vec::new();
+    for build in args.read(console)? {
+        match build {
+            Ok(build) => builds.push(build),
+            Err(error) => console.error(format!("{error:#}")),
+        }
+    }
+    if builds.len() < args.builds.len() || !args.check(&builds, console) {
+        return Ok(());
+    }
+    let names: Vec<String> = inputs(&args.builds).iter().map(|input| input.name().into()).collect();
+    let (snapshots, summaries): (Vec<_>, Vec<_>) = builds
+        .into_iter()
+        .map(|(snapshot, summary)| (snapshot, summary.unwrap_or_default()))
+        .unzip();
+    let comparison = compare(&snapshots[0], &snapshots[snapshots.len() - 1]);
+    let sweep = (snapshots.len() > 2).then(|| sweep(&snapshots));
+    let has_regression =
+        comparison.has_regression() || sweep.as_ref().is_some_and(|sweep| sweep.has_regression());
+    if args.fail_on_regression && has_regression {
+        console.raise(Status::Finding);
+    }
+    let medium =
+        if args.format == Format::Markdown { Medium::Markdown } else { Medium::Text(console.look) };
+    let out = &mut console.out;
+    match (args.format, &sweep) {
+        (Format::Json, _) => json::write(
+            out,
+            &Report::new(names.iter().zip(&summaries), &comparison, sweep.as_ref()),
+        )?,
+        (_, None) => write_comparison(out, &comparison, medium, args.all)?,
+        (_, Some(sweep)) => write_sweep(out, sweep, &names, medium, args.all)?,
+    }
+    Ok(())
 }

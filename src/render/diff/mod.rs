@@ -1,0 +1,122 @@
+//! What changed between builds, as text, Markdown or JSON.
+
+mod columns;
+mod machine;
+mod pair;
+
+use std::hash::Hash;
+use std::io::{self, Write};
+
+use foldhash::HashMap;
+
+pub use columns::write_sweep;
+pub use machine::Report;
+pub use pair::write_comparison;
+
+use super::{Look, Tone};
+use crate::diff::Delta;
+use crate::text::{count, join, printable};
+
+/// A terminal shows about this many rows.
+const TERMINAL_ROWS: usize = 40;
+/// With names cut to [`MARKDOWN_NAME`], this many stay within the 65,536 characters of a comment.
+const MARKDOWN_ROWS: usize = 100;
+const MARKDOWN_NAME: usize = 120;
+
+/// Where text is going.
+#[derive(Clone, Copy, Debug)]
+pub enum Medium {
+    /// A terminal or a pipe.
+    Text(Look),
+    /// A pull request.
+    Markdown,
+}
+
+impl Medium {
+    fn most_rows(self, shows_all: bool) -> usize {
+        match self {
+            Self::Text(Look { width: Some(_), .. }) if !shows_all => TERMINAL_ROWS,
+            Self::Markdown if !shows_all => MARKDOWN_ROWS,
+            _ => usize::MAX,
+        }
+    }
+
+    /// A kernel's name, in what is left of a line after `used` columns.
+    fn name(self, mangled: &str, used: usize) -> String {
+        let name = crate::code_object::demangle(mangled);
+        let (look, used) = match self {
+            Self::Text(look) => (look, used),
+            Self::Markdown => (Look { color: false, width: Some(MARKDOWN_NAME) }, 0),
+        };
+        let short = look.width.map(|width| name.shortened(width.saturating_sub(used)));
+        self.literal(&look.fit(short.as_deref().unwrap_or(name.name()), used))
+    }
+
+    /// Text from a file or a user, which must stay text.
+    fn literal(self, text: &str) -> String {
+        match self {
+            Self::Text(_) => printable(text).into(),
+            Self::Markdown => {
+                let fence =
+                    "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+                let pad = if fence.len() > 1 { " " } else { "" };
+                format!("{fence}{pad}{}{pad}{fence}", printable(text).replace('|', "\\|"))
+            }
+        }
+    }
+
+    /// `text` in colour, or in Markdown bold if it is bad.
+    fn mark(self, tone: Tone, text: String) -> String {
+        match self {
+            Self::Text(look) => look.paint(tone, text).to_string(),
+            Self::Markdown if tone == Tone::Bad => format!("**{text}**"),
+            Self::Markdown => text,
+        }
+    }
+
+    fn write_hidden(self, out: &mut dyn Write, rows: usize) -> io::Result<()> {
+        let how = if let Self::Text(_) = self { "--all or a pipe" } else { "`--all`" };
+        match rows {
+            0 => Ok(()),
+            _ => writeln!(out, "{} hidden; {how} shows them.\n", count(rows, "row")),
+        }
+    }
+}
+
+fn tone_of(delta: &Delta) -> Tone {
+    match (delta.is_regression(), delta.is_improvement()) {
+        (true, _) => Tone::Bad,
+        (_, true) => Tone::Good,
+        _ => Tone::Plain,
+    }
+}
+
+fn markdown_row(
+    out: &mut dyn Write,
+    cells: impl IntoIterator<Item = impl std::fmt::Display>,
+) -> io::Result<()> {
+    writeln!(out, "| {} |", join(cells, " | "))
+}
+
+/// The items by key, in the order in which the keys first appear.
+fn grouped<K: Hash + Eq, T>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let (mut places, mut groups) = (HashMap::default(), Vec::<Vec<T>>::new());
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(item);
+    }
+    groups
+}
+
+/// `gfx90a, gfx942 (x3)`: each label once, with the number of copies.
+fn target_list(labels: impl IntoIterator<Item = String>) -> String {
+    let counted = grouped(labels, String::clone).into_iter().map(|copies| match copies.len() {
+        1 => copies[0].clone(),
+        number => format!("{} (x{number})", copies[0]),
+    });
+    join(counted, ", ")
+}
