@@ -15,7 +15,11 @@ pub mod device;
 #[cfg(feature = "lint")]
 pub mod diff;
 #[cfg(feature = "read")]
+pub mod extract;
+#[cfg(feature = "read")]
 mod input;
+#[cfg(feature = "read")]
+pub mod inspect;
 pub mod isa;
 #[cfg(feature = "lint")]
 pub mod lint;

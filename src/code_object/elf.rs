@@ -3,7 +3,8 @@
 use object::elf::{self, Dyn64, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::{LittleEndian as LE, Pod};
 
-use crate::input::{ReadError, Region, Result, c_string, damaged, le, lossy};
+use super::Sections;
+use crate::input::{ReadError, Region, Result, damaged, le, lossy};
 
 pub(super) type Header = FileHeader64<LE>;
 
@@ -142,23 +143,37 @@ impl Layout {
         })
     }
 
-    /// The lines of `.comment`, in which compilers and linkers sign their work.
-    pub fn producers(&self, region: &Region, header: &Header) -> Result<Vec<String>> {
+    pub fn sections(&self, region: &Region, header: &Header) -> Result<Option<Sections>> {
         let Some(names) = self.sections.get(usize::from(header.e_shstrndx.get(LE).0)).map(span_of)
         else {
-            return Ok(Vec::new());
+            return Ok(None);
         };
         let names = region.read(names.offset, names.size, "the section names")?;
-        let is_comment = |section: &&SectionHeader64<LE>| {
-            names
-                .get(section.sh_name.get(LE) as usize..)
-                .is_some_and(|name| name.starts_with(b".comment\0"))
+        let named = |start: &'static [u8]| {
+            let names = &names;
+            self.sections.iter().filter(move |section| {
+                names
+                    .get(section.sh_name.get(LE) as usize..)
+                    .is_some_and(|name| name.starts_with(start))
+            })
         };
-        let Some(comment) = self.sections.iter().find(is_comment).map(span_of) else {
-            return Ok(Vec::new());
+        let bytes_in = |start| {
+            named(start).fold(0u64, |sum, section| sum.saturating_add(section.sh_size.get(LE)))
         };
-        let comment = region.read(comment.offset, comment.size.min(4096), "the comment section")?;
-        let lines = comment.split_inclusive(|&byte| byte == 0).filter_map(|line| c_string(line, 0));
-        Ok(lines.filter(|line| !line.is_empty()).map(lossy).collect())
+        let comment = named(b".comment\0").map(span_of).next();
+        let comment = comment
+            .map(|span| region.read(span.offset, span.size.min(4096), "the comment"))
+            .transpose()?
+            .unwrap_or_default();
+        Ok(Some(Sections {
+            producers: comment
+                .split(|&byte| byte == 0)
+                .filter(|line| !line.is_empty())
+                .map(lossy)
+                .collect(),
+            code_bytes: bytes_in(b".text"),
+            debug_bytes: bytes_in(b".debug"),
+            metadata_bytes: bytes_in(b".note"),
+        }))
     }
 }

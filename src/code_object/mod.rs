@@ -32,10 +32,26 @@ pub struct CodeObject {
     pub generic_version: u8,
     /// Whether it still has to be linked.
     pub relocatable: bool,
-    /// The tools named in `.comment`; read only at [`Depth::Details`].
-    pub producers: Vec<String>,
+    /// The size of the ELF file.
+    pub size: u64,
+    /// What its sections say; read only at [`Depth::Details`], and only if it has any.
+    pub sections: Option<Sections>,
     /// The kernels, in the order of the metadata; empty at [`Depth::Headers`].
     pub kernels: Vec<Kernel>,
+}
+
+/// Who made a code object, and what its bytes are spent on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sections {
+    /// The compilers and linkers named in `.comment`.
+    pub producers: Vec<String>,
+    /// Machine code.
+    pub code_bytes: u64,
+    /// Debug information.
+    pub debug_bytes: u64,
+    /// Notes.
+    pub metadata_bytes: u64,
 }
 
 /// How much of each code object to read.

@@ -65,7 +65,7 @@ pub(crate) fn read(
     selection: &Selection,
 ) -> Result<(CodeObject, Option<ReadError>)> {
     let header = super::elf::header(region)?;
-    let mut object = from_header(&header);
+    let mut object = CodeObject { size: region.len(), ..from_header(&header) };
     if object.version == 2 && object.elf_machine == 0 {
         object.target = target_from_isa_note(region, &header)?;
     }
@@ -75,7 +75,7 @@ pub(crate) fn read(
     // Even for the header alone, since this is what shows that the file is whole.
     let layout = Layout::read(region, &header)?;
     if selection.depth == Depth::Details {
-        object.producers = layout.producers(region, &header)?;
+        object.sections = layout.sections(region, &header)?;
     }
     let mut fault = None;
     if selection.depth >= Depth::Kernels {
@@ -101,7 +101,8 @@ fn from_header(header: &Header) -> CodeObject {
         version,
         generic_version: if version >= 6 { (flags >> 24) as u8 } else { 0 },
         relocatable: header.e_type.get(LE) == elf::ET_REL,
-        producers: Vec::new(),
+        size: 0,
+        sections: None,
         kernels: Vec::new(),
     }
 }

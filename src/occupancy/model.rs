@@ -211,7 +211,8 @@ impl Occupancy {
     ///
     /// LLVM pads them to enforce `amdgpu_waves_per_eu`, and to mirror a limit set by LDS.
     pub fn registers_padded(&self) -> bool {
-        !self.padded().is_empty()
+        // Spare SGPRs are common in hand-written code, and of interest only where they bind.
+        self.padded().iter().any(|kind| kind == Limiter::Vgprs || self.limiters().contains(kind))
     }
 
     /// The kinds of register that are padded.

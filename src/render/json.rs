@@ -67,3 +67,39 @@ impl Gaps {
         }
     }
 }
+
+/// Writes an object that starts with a list too long to hold, one element a line.
+pub struct ListWriter {
+    key: &'static str,
+    has_begun: bool,
+}
+
+impl ListWriter {
+    /// A writer for the list under `key`.
+    pub fn new(key: &'static str) -> Self {
+        Self { key, has_begun: false }
+    }
+
+    fn begin(&self, out: &mut dyn Write) -> io::Result<()> {
+        write!(out, "{{\"schema_version\":{SCHEMA_VERSION},\"{}\":[", self.key)
+    }
+
+    /// Writes the JSON of one element, or of several with commas between them.
+    pub fn write(&mut self, out: &mut dyn Write, elements: &[u8]) -> io::Result<()> {
+        if std::mem::replace(&mut self.has_begun, true) {
+            out.write_all(b",")
+        } else {
+            self.begin(out)
+        }?;
+        out.write_all(b"\n")?;
+        out.write_all(elements)
+    }
+
+    /// Ends the list and writes the fields of `rest`, which must be a map that has some.
+    pub fn finish(self, out: &mut dyn Write, rest: &impl Serialize) -> io::Result<()> {
+        if !self.has_begun {
+            self.begin(out)?;
+        }
+        writeln!(out, "\n],{}", &serde_json::to_string(rest)?[1..])
+    }
+}

@@ -8,6 +8,7 @@ pub mod csv;
 pub mod device;
 pub mod diff;
 mod fields;
+pub mod inspect;
 pub mod json;
 pub mod kernels;
 pub mod lint;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::container::{Cost, Location, Walker};
 use crate::input::{ReadError, Region};
@@ -57,26 +57,32 @@ impl Input {
     }
 
     /// Returns the number of links that were not followed.
-    pub(super) fn walk(&self, walker: &mut Walker<'_>) -> u64 {
+    pub(super) fn walk(&self, walker: &mut Walker<'_>, skipped: Option<&Path>) -> u64 {
         match &self.source {
             Source::Bytes(region) => walker.bytes(region.clone(), &Location::of_bytes(&self.name)),
             Source::Stdin => {
                 walker.stream(&mut io::stdin().lock(), &Location::of_bytes(&self.name))
             }
-            Source::Path(path) if path.is_dir() => return self.walk_folder(path, walker),
+            Source::Path(path) if path.is_dir() => return self.walk_folder(path, walker, skipped),
             Source::Path(path) => walker.file(&Location::of_file(&self.name, path.clone()), None),
         }
         0
     }
 
     /// Links are not followed, so that a library counts once and no loop can form.
-    fn walk_folder(&self, folder: &Path, walker: &mut Walker<'_>) -> u64 {
+    fn walk_folder(&self, folder: &Path, walker: &mut Walker<'_>, skipped: Option<&Path>) -> u64 {
         let mut links = 0;
         // Siblings differ only at the end, and whole paths compare faster than their last parts are found.
-        for entry in WalkDir::new(folder)
+        let entries = WalkDir::new(folder)
             .min_depth(1)
-            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
-        {
+            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+        let is_skipped = |entry: &DirEntry| {
+            let real = skipped
+                .filter(|_| entry.file_type().is_dir())
+                .and_then(|skipped| skipped.canonicalize().ok());
+            real.is_some() && real == entry.path().canonicalize().ok()
+        };
+        for entry in entries.into_iter().filter_entry(|entry| !is_skipped(entry)) {
             if walker.is_stopped() {
                 break;
             }

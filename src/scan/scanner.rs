@@ -22,6 +22,7 @@ type Progress = dyn Fn(&Location, usize) + Send + Sync;
 #[must_use]
 pub struct Scanner {
     options: Options,
+    skipped_folder: Option<PathBuf>,
     progress: Option<Arc<Progress>>,
 }
 
@@ -73,6 +74,12 @@ impl Scanner {
         self
     }
 
+    /// Leaves this folder out where it lies inside one that is scanned.
+    pub fn skip_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.skipped_folder = Some(folder.into());
+        self
+    }
+
     /// Calls `progress`, on any thread, with each code object's place and number of kernels.
     pub fn on_progress(
         mut self,
@@ -98,6 +105,21 @@ impl Scanner {
         Inventory { objects, summary }
     }
 
+    /// Like [`Self::stream`], for a `consume` that can fail. Its first error ends the scan.
+    pub fn try_stream<T: Send, E>(
+        &self,
+        inputs: impl IntoIterator<Item = impl Into<Input>>,
+        map: impl Fn(Object) -> T + Sync,
+        mut consume: impl FnMut(T) -> Result<(), E>,
+    ) -> (Summary, Result<(), E>) {
+        let mut result = Ok(());
+        let summary = self.stream(inputs, map, |mapped| {
+            result = consume(mapped);
+            if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        (summary, result)
+    }
+
     /// Reads in memory that does not grow with the input. `map` runs in parallel on each code
     /// object; `consume` gets the results in order on the calling thread, and can end the scan.
     pub fn stream<T: Send>(
@@ -112,7 +134,10 @@ impl Scanner {
         let context = Context::new(Options { jobs, ..self.options.clone() });
         let (mut summary, mut links) = (Summary::default(), 0);
         let walk = |walker: &mut Walker<'_>| {
-            links = inputs.into_iter().map(|input| input.into().walk(walker)).sum();
+            links = inputs
+                .into_iter()
+                .map(|input| input.into().walk(walker, self.skipped_folder.as_deref()))
+                .sum();
             walker.finish();
         };
         let map = |item| match item {

@@ -65,3 +65,13 @@ pub fn isa_info(arguments: &[&str]) -> Run {
 pub fn isa_info_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Run {
     Run::of(command().current_dir(folder).args(arguments))
 }
+
+/// Each element of a JSON list as the values of `fields`, with spaces between them.
+pub fn rows(list: &serde_json::Value, fields: &[&str]) -> Vec<String> {
+    let text =
+        |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+    let row = |element: &serde_json::Value| {
+        fields.iter().map(|&field| text(&element[field])).collect::<Vec<_>>().join(" ")
+    };
+    list.as_array().expect("a list").iter().map(row).collect()
+}

@@ -1,11 +1,16 @@
 //! Comparisons with LLVM and with reference data. They fail when their input is missing.
 
+#[allow(dead_code, reason = "this suite uses only part of it")]
+#[path = "../it/build.rs"]
+mod build;
 mod builds;
 mod comgr;
 mod compat;
+mod corpus;
 mod diff;
 mod kfd;
 mod lint;
+mod llvm;
 #[allow(dead_code, reason = "this suite uses only part of it")]
 #[path = "../it/support.rs"]
 mod support;

@@ -6,7 +6,9 @@ mod compat;
 mod devices;
 mod diff;
 mod explain;
+mod extract;
 mod init;
+mod inspect;
 mod kernels;
 mod lint;
 mod list;
@@ -21,6 +23,8 @@ pub enum Command {
     List(list::Args),
     Kernels(kernels::Args),
     Occupancy(occupancy::Args),
+    Inspect(inspect::Args),
+    Extract(extract::Args),
     Lint(lint::Args),
     Baseline(baseline::Args),
     Diff(diff::Args),
@@ -38,6 +42,8 @@ impl Command {
             Self::List(args) => list::run(args, console),
             Self::Kernels(args) => kernels::run(args, console),
             Self::Occupancy(args) => occupancy::run(args, console),
+            Self::Inspect(args) => inspect::run(args, console),
+            Self::Extract(args) => extract::run(args, console),
             Self::Lint(args) => lint::run(args, console),
             Self::Baseline(args) => baseline::run(args, console),
             Self::Diff(args) => diff::run(args, console),

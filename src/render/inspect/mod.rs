@@ -1,0 +1,168 @@
+//! The overview of a file, and the details of its kernels.
+
+mod details;
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+pub use details::{ObjectDetails, write_kernels};
+
+use super::json::Gaps;
+use super::{Align, Cell, Look, Table, Tone};
+use crate::inspect::{Node, Overview};
+use crate::scan::Summary;
+use crate::text::{bytes, count, printable, thousands};
+
+/// The rows of a list that a terminal shows unless it is asked for all.
+const TREE_ROWS: usize = 24;
+const TEMPLATE_ROWS: usize = 10;
+
+/// The JSON of `inspect`, whose code objects are written one by one before the rest.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Inspection {
+    code_objects: Vec<ObjectDetails>,
+    #[serde(flatten)]
+    rest: Rest,
+}
+
+/// All of an [`Inspection`] but its code objects.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Rest {
+    #[serde(flatten)]
+    overview: Overview,
+    #[serde(flatten)]
+    gaps: Gaps,
+}
+
+impl Rest {
+    /// The overview, and what its scan could not examine.
+    pub fn new(overview: Overview, summary: &Summary) -> Self {
+        Self { overview, gaps: Gaps::of(summary) }
+    }
+}
+
+/// Writes the producers, the tree and the sizes; long lists are cut unless `shows_all`.
+pub fn write_overview(
+    out: &mut dyn Write,
+    look: Look,
+    overview: &Overview,
+    shows_all: bool,
+) -> io::Result<()> {
+    let heading = |text| look.paint(Tone::Strong, text);
+    let most = |rows| if shows_all { usize::MAX } else { rows };
+    let write_hidden = |out: &mut dyn Write, rows: usize, shown: usize| match rows
+        .saturating_sub(shown)
+    {
+        0 => Ok(()),
+        hidden => writeln!(
+            out,
+            "  {}",
+            look.paint(Tone::Faint, format!("{} hidden; --all shows them", count(hidden, "row")))
+        ),
+    };
+    if overview.containers.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "{}", heading("Produced by"))?;
+    for producer in overview
+        .producers
+        .iter()
+        .map(|producer| printable(producer))
+        .chain(overview.producers.is_empty().then_some("unknown".into()))
+    {
+        writeln!(out, "  {}", look.fit(&producer, 2))?;
+    }
+
+    writeln!(out, "\n{}", heading("Contents"))?;
+    let mut rows = Vec::new();
+    overview.containers.iter().for_each(|root| flatten(root, "", "", &mut rows));
+    let mut tree =
+        Table::new([("OFFSET", Align::Right), ("SIZE", Align::Right), ("", Align::Left)]).indent(2);
+    for (layer, text) in rows.iter().take(most(TREE_ROWS)).map(|(node, text)| (&node.layer, text)) {
+        tree.row([
+            Cell::new(Tone::Faint, format!("{:#x}", layer.offset)),
+            Cell::optional(layer.size.map(thousands)),
+            Cell::plain(text),
+        ]);
+    }
+    tree.write(out, look)?;
+    write_hidden(out, rows.len(), most(TREE_ROWS))?;
+    if overview.bytes_by_target.is_empty() {
+        return Ok(());
+    }
+
+    writeln!(out, "\n{} (uncompressed)", heading("Bytes by target"))?;
+    let figures = ["OBJECTS", "KERNELS", "SIZE", "CODE", "DEBUG", "METADATA"]
+        .map(|heading| (heading, Align::Right));
+    let mut targets = Table::new([("TARGET", Align::Left)].into_iter().chain(figures)).indent(2);
+    for target in &overview.bytes_by_target {
+        let sizes =
+            [Some(target.bytes), target.code_bytes, target.debug_bytes, target.metadata_bytes];
+        let counts =
+            [target.code_objects, target.kernels].map(|number| Cell::plain(thousands(number)));
+        targets.row(
+            [Cell::plain(&target.target)]
+                .into_iter()
+                .chain(counts)
+                .chain(sizes.map(|size| Cell::optional(size.map(bytes)))),
+        );
+    }
+    targets.write(out, look)?;
+    if overview.bytes_by_template.is_empty() {
+        return Ok(());
+    }
+
+    writeln!(out, "\n{} (machine code, all targets)", heading("Bytes by kernel template"))?;
+    let total: f64 = overview
+        .bytes_by_template
+        .iter()
+        .filter_map(|template| template.code_bytes)
+        .map(|size| size as f64)
+        .sum();
+    let columns = [
+        ("CODE", Align::Right),
+        ("SHARE", Align::Right),
+        ("KERNELS", Align::Right),
+        ("TEMPLATE", Align::Left),
+    ];
+    let mut templates = Table::new(columns).indent(2);
+    for template in overview.bytes_by_template.iter().take(most(TEMPLATE_ROWS)) {
+        templates.row([
+            Cell::optional(template.code_bytes.map(bytes)),
+            Cell::optional(
+                template.code_bytes.map(|size| format!("{:.1}%", 100.0 * size as f64 / total)),
+            ),
+            Cell::plain(thousands(template.kernels)),
+            Cell::plain(&template.template),
+        ]);
+    }
+    templates.write(out, look)?;
+    write_hidden(out, overview.bytes_by_template.len(), most(TEMPLATE_ROWS))
+}
+
+/// A row for `node` and for all below it, with the lines of the tree before each.
+fn flatten<'a>(node: &'a Node, branch: &str, indent: &str, rows: &mut Vec<(&'a Node, String)>) {
+    let mut facts = node.layer.format.to_string();
+    facts.extend(node.code_object_version.map(|version| format!(" v{version}")));
+    facts.extend(node.target.as_ref().map(|target| format!(" for {target}")));
+    facts.extend(node.kernels.map(|kernels| format!(", {}", count(kernels, "kernel"))));
+    // A name that was made from the format and the offset adds nothing to them.
+    let is_nameless = node.layer.name.is_empty()
+        || node.layer.name.ends_with(&format!("@{:#x}", node.layer.offset));
+    rows.push((
+        node,
+        if is_nameless {
+            format!("{branch}{facts}")
+        } else {
+            format!("{branch}{}: {facts}", node.layer.name)
+        },
+    ));
+    for (index, child) in node.children.iter().enumerate() {
+        let (branch, below) =
+            if index + 1 == node.children.len() { ("└ ", "  ") } else { ("├ ", "│ ") };
+        flatten(child, &format!("{indent}{branch}"), &format!("{indent}{below}"), rows);
+    }
+}
