@@ -198,7 +198,8 @@ fn from_values(
         version,
         generic_version: 0,
         relocatable: false,
-        producers: Vec::new(),
+        size: 0,
+        sections: None,
         kernels: Vec::new(),
     };
     Some(Line { kernel, code, sidecar })

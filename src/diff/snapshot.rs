@@ -116,7 +116,7 @@ impl Snapshot {
         let code = &object.code;
         let origin = Arc::new(Object {
             location: object.location.clone(),
-            code: CodeObject { producers: Vec::new(), kernels: Vec::new(), ..*code },
+            code: CodeObject { sections: None, kernels: Vec::new(), ..*code },
             sidecar: object.sidecar,
             compiled_by: None,
             bytes: None,
