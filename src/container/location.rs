@@ -205,7 +205,10 @@ impl Location {
     }
 
     pub(super) fn is_inside(&self, other: &Location) -> bool {
-        other.node.as_ref().is_some_and(|outer| self.nodes().any(|node| Arc::ptr_eq(node, outer)))
+        let path = |location: &Location| {
+            location.layers().iter().map(|layer| layer.name.clone()).collect::<Vec<_>>()
+        };
+        Arc::ptr_eq(&self.origin, &other.origin) && path(self).starts_with(&path(other))
     }
 
     pub(super) fn max_piece_bytes(&self) -> u64 {

@@ -63,7 +63,7 @@ pub fn isa_info(arguments: &[&str]) -> Run {
 
 /// Runs the command in `folder`.
 pub fn isa_info_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Run {
-    Run::of(command().current_dir(folder).args(arguments))
+    Run::of(command().current_dir(&folder).args(arguments))
 }
 
 /// Each element of a JSON list as the values of `fields`, with spaces between them.
