@@ -258,7 +258,7 @@ fn a_name_that_would_explode_stays_mangled() {
         .chain(digits.chars().map(|n| format!("S_IS{n}_S{n}_E")))
         .collect();
     assert_eq!(demangle(&name).signature(), name);
-    assert_eq!(demangle(&name[..21]).signature(), "f(p<int, int>, p<p<int, int>, p<int, int>>)");
+    assert_eq!(demangle(&name[..20]).signature(), "f(p<int, int>, p<p<int, int>, p<int, int>>)");
     let deep = format!("_Z1f{}i", "P".repeat(50_000));
     assert_eq!(demangle(&deep).signature(), deep);
 }

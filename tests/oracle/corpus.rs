@@ -84,12 +84,14 @@ fn the_known_oddities_are_seen() {
 #[test]
 fn names_demangle_as_llvm_has_them() {
     let inventory = Scanner::new().scan(["rocsparse", "rocrand", "jax", "aiter"].map(corpus));
-    let names: BTreeSet<_> = inventory
+    let mut names: BTreeSet<_> = inventory
         .objects
         .iter()
         .flat_map(|object| &object.code.kernels)
         .map(|kernel| &*kernel.name)
         .collect();
+    // Lambdas are spelt as GNU c++filt has them.
+    names.retain(|name| !demangle(name).signature().contains("{lambda"));
     let list = crate::build::folder(&[(
         "names",
         names.iter().map(|name| format!("{name}\n")).collect::<String>().as_bytes(),

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::Command;
 
@@ -62,9 +62,8 @@ fn implied_command(arguments: &[OsString]) -> Option<&'static str> {
     let mut words = arguments.iter().map(|argument| argument.to_string_lossy());
     let first = loop {
         match words.next()? {
-            // Skips the option's value too, unless it is a switch that comes last.
             word if word.starts_with('-') && word != "-" => {
-                drop((!word.contains('=')).then(|| words.next()))
+                drop(takes_value(&word).then(|| words.next()))
             }
             word => break word,
         }
@@ -90,8 +89,21 @@ fn implied_command(arguments: &[OsString]) -> Option<&'static str> {
 }
 
 fn is_misspelt_subcommand(word: &str) -> bool {
-    let commands = Command::augment_subcommands(clap::Command::new(""));
-    commands
+    Cli::command()
         .get_subcommands()
         .any(|command| strsim::osa_distance(command.get_name(), word) <= 1 + word.len() / 6)
+}
+
+/// Whether the word after this option is its value.
+fn takes_value(option: &str) -> bool {
+    let cli = Cli::command();
+    let is_named = |argument: &&clap::Arg| match option.strip_prefix("--") {
+        Some(long) => argument.get_long() == Some(long),
+        None => argument.get_short().is_some_and(|short| option.chars().eq(['-', short])),
+    };
+    let commands = cli.find_subcommand("kernels").into_iter().chain([&cli]);
+    commands
+        .flat_map(clap::Command::get_arguments)
+        .find(is_named)
+        .is_some_and(|argument| argument.get_action().takes_values())
 }
