@@ -89,6 +89,108 @@ impl Rule {
             Self::Scratch | Self::DefaultLaunchBound | Self::LowOccupancy | Self::SgprSpill => None,
         }
     }
+
+    /// Its page of the manual, in Markdown.
+    pub fn page(self) -> &'static str {
+        self.texts().page
+    }
+
+    /// What it detects, in one sentence.
+    pub fn summary(self) -> &'static str {
+        self.page().lines().nth(2).unwrap_or_default()
+    }
+
+    /// Why a finding matters, in one clause.
+    pub fn why(self) -> &'static str {
+        self.texts().why
+    }
+
+    pub(super) fn predicate(self) -> &'static str {
+        self.texts().predicate
+    }
+
+    fn texts(self) -> Texts {
+        macro_rules! texts {
+            ($name:literal, $predicate:literal, $why:literal) => {
+                Texts {
+                    page: include_str!(concat!("../../docs/rules/", $name, ".md")),
+                    predicate: $predicate,
+                    why: $why,
+                }
+            };
+        }
+        match self {
+            Self::MissingTarget => texts!(
+                "missing-target",
+                "cannot load on a required GPU",
+                "the program fails on that GPU, with an error that does not name the cause"
+            ),
+            Self::NoDeviceCode => texts!(
+                "no-device-code",
+                "holds no device code",
+                "a check of nothing would always pass"
+            ),
+            Self::CannotLaunch => texts!(
+                "cannot-launch",
+                "cannot launch",
+                "it compiles, and fails only when it is launched"
+            ),
+            Self::Regression => texts!(
+                "regression",
+                "is worse than its budget or baseline",
+                "a lost wave or a new spill costs speed without any other sign"
+            ),
+            Self::VgprSpill => texts!(
+                "vgpr-spill",
+                "spills VGPRs to memory",
+                "each spilled value costs a store and a load of device memory"
+            ),
+            Self::Hostcall => texts!(
+                "hostcall",
+                "needs PCIe atomics",
+                "without them, as in many virtual machines, the launch is refused even if it never prints"
+            ),
+            Self::DynamicStack => texts!(
+                "dynamic-stack",
+                "has a stack of unknown size",
+                "the stack is 1024 bytes per work-item unless hipLimitStackSize is raised, and an overrun faults or corrupts memory"
+            ),
+            Self::CodeObjectVersion => texts!(
+                "code-object-version",
+                "is too new for the runtime",
+                "that runtime calls it an invalid code object"
+            ),
+            Self::NotChecked => texts!(
+                "not-checked",
+                "was not checked",
+                "silence about this code would read as a pass"
+            ),
+            Self::Scratch => {
+                texts!("scratch", "uses scratch memory", "private arrays in device memory are slow")
+            }
+            Self::DefaultLaunchBound => texts!(
+                "default-launch-bound",
+                "has the default launch bound",
+                "it caps the registers, which can cause spills"
+            ),
+            Self::LowOccupancy => {
+                texts!("low-occupancy", "has low occupancy", "few waves hide little memory latency")
+            }
+            Self::SgprSpill => texts!("sgpr-spill", "spills SGPRs", "they take lanes of a VGPR"),
+            Self::BoundDoesNotFit => texts!(
+                "bound-does-not-fit",
+                "does not fit at its own launch bound",
+                "a launch that the kernel promises to accept is refused"
+            ),
+        }
+    }
+}
+
+struct Texts {
+    page: &'static str,
+    /// What follows the kernel's name in a heading.
+    predicate: &'static str,
+    why: &'static str,
 }
 
 impl fmt::Display for Rule {

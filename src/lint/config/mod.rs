@@ -10,6 +10,7 @@ use std::{fs, io};
 
 use toml::de::{DeTable, Deserializer};
 
+use super::budget::Figure;
 use super::{Level, Rule};
 use crate::isa::{RocmVersion, TargetId};
 use crate::scan::LaunchOptions;
@@ -41,18 +42,6 @@ pub struct Config {
     pub(super) launches: Vec<(Scope, LaunchOptions)>,
     pub(super) budgets: Vec<(Scope, Vec<(Figure, u32)>)>,
     pub(super) exemptions: Vec<(Scope, Vec<Rule>)>,
-}
-
-/// What a budget can limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
-pub(super) enum Figure {
-    Waves,
-    Vgprs,
-    Sgprs,
-    Lds,
-    Scratch,
-    VgprSpills,
-    SgprSpills,
 }
 
 /// Why a config cannot be used.
@@ -135,6 +124,15 @@ impl Config {
         }
         source
             .resolve(serde::Deserialize::deserialize(Deserializer::from(table)).map_err(from_toml)?)
+    }
+
+    /// A commented config to start from, which requires `targets` if there are any.
+    pub fn template(targets: &[TargetId]) -> String {
+        let line = |line: &str| match line.starts_with("# require-targets") && !targets.is_empty() {
+            true => format!("require-targets = [\"{}\"]\n", crate::text::join(targets, "\", \"")),
+            false => format!("{line}\n"),
+        };
+        include_str!("template.toml").lines().map(line).collect()
     }
 
     /// The file that this was read from.

@@ -32,8 +32,12 @@ impl Scope {
     }
 
     pub fn covers_target(&self, target: Option<TargetId>) -> bool {
-        self.targets.is_empty()
-            || target.is_some_and(|target| self.targets.iter().any(|own| own.overlaps(target)))
+        Self::any_overlaps(&self.targets, target)
+    }
+
+    /// Whether `list` is empty or has `target`, as `--target` would see it.
+    pub fn any_overlaps(list: &[TargetId], target: Option<TargetId>) -> bool {
+        list.is_empty() || target.is_some_and(|target| list.iter().any(|own| own.overlaps(target)))
     }
 
     /// `kernel` is a mangled name, or `None` for what concerns a whole file.

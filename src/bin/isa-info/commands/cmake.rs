@@ -1,8 +1,29 @@
+use std::path::PathBuf;
+
+use isa_info::atomic_file;
+
 use crate::console::Console;
 
-#[derive(clap::Args)]
-pub struct Args {}
+const MODULE: &str = include_str!("../../../../cmake/IsaInfo.cmake");
 
-pub fn run(_: Args, _: &mut Console) -> anyhow::Result<()> {
-    anyhow::bail!("not implemented")
+/// Print the CMake module that defines isa_info_lint()
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  isa-info cmake > cmake/IsaInfo.cmake
+
+Then, in CMakeLists.txt:
+  include(cmake/IsaInfo.cmake)
+  isa_info_lint(my_target)")]
+pub struct Args {
+    /// Write it to this file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    match args.output {
+        Some(path) => atomic_file::write(path, |out| out.write_all(MODULE.as_bytes()))?,
+        None => console.out.write_all(MODULE.as_bytes())?,
+    }
+    Ok(())
 }

@@ -1,8 +1,22 @@
+use isa_info::lint::Rule;
+use isa_info::render::lint::{write_page, write_rules};
+
 use crate::console::Console;
 
+/// Print a lint rule's page, or list the rules
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  isa-info explain
+  isa-info explain vgpr-spill")]
+pub struct Args {
+    /// The rule's name
+    rule: Option<Rule>,
+}
 
-pub fn run(_: Args, _: &mut Console) -> anyhow::Result<()> {
-    anyhow::bail!("not implemented")
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    match args.rule {
+        Some(rule) => write_page(&mut console.out, console.look, rule)?,
+        None => write_rules(&mut console.out, console.look)?,
+    }
+    Ok(())
 }

@@ -1,8 +1,43 @@
+use std::path::PathBuf;
+
+use isa_info::atomic_file;
+use isa_info::lint::Config;
+
 use crate::console::Console;
 
+/// Write a commented isa-info.toml to start from
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  isa-info init
+  isa-info init --require-target 'gfx90a;gfx942'
+  isa-info init -o -                        print it")]
+pub struct Args {
+    /// The file to write, or its folder; - is standard output
+    #[arg(long, short, value_name = "FILE", default_value = Config::FILE_NAME)]
+    output: PathBuf,
+    /// GPUs on which the build must load
+    #[arg(long, value_name = "LIST", alias = "require-targets")]
+    require_target: Vec<String>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
 
-pub fn run(_: Args, _: &mut Console) -> anyhow::Result<()> {
-    anyhow::bail!("not implemented")
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    let mut targets = Vec::new();
+    for list in &args.require_target {
+        targets.extend(isa_info::gpus(list)?.iter().map(|gpu| gpu.target));
+    }
+    let text = Config::template(&targets);
+    let mut path = args.output;
+    if path.as_os_str() == "-" {
+        return Ok(console.out.write_all(text.as_bytes())?);
+    } else if path.is_dir() {
+        path.push(Config::FILE_NAME);
+    }
+    let is_free = path.symlink_metadata().is_err();
+    anyhow::ensure!(is_free || args.force, "{} exists; --force replaces it", path.display());
+    atomic_file::write(&path, |out| out.write_all(text.as_bytes()))?;
+    console.note(format!("wrote {}; next, run isa-info lint on your build", path.display()));
+    Ok(())
 }

@@ -1,0 +1,78 @@
+# Lints a target's AMD GPU code after each build. `isa-info cmake` prints this file.
+#
+#   isa_info_lint(<target>
+#                 [REQUIRE_TARGETS <gpu>...] [NO_REQUIRED_TARGETS]
+#                 [CONFIG <file>] [BASELINE <file>] [MIN_WAVES <n>] [ROCM <version>]
+#                 [DENY <rule>...] [WARN <rule>...] [ALLOW <rule>...] [ALLOW_EMPTY]
+#                 [ARGS <argument>...])
+#
+# Call it in the directory that creates the target. Without REQUIRE_TARGETS, the required GPUs are
+# the first that is set of the target's HIP_ARCHITECTURES, CMAKE_HIP_ARCHITECTURES, GPU_TARGETS and
+# AMDGPU_TARGETS. Paths are relative to the current source directory, which is also where the search
+# for isa-info.toml starts. Set ISA_INFO_EXECUTABLE if isa-info is not on PATH.
+
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.16...3.25)
+
+function(isa_info_lint target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ALLOW_EMPTY;NO_REQUIRED_TARGETS"
+    "CONFIG;BASELINE;MIN_WAVES;ROCM" "REQUIRE_TARGETS;DENY;WARN;ALLOW;ARGS")
+  if(NOT TARGET "${target}")
+    message(FATAL_ERROR "isa_info_lint: there is no target named ${target}")
+  elseif(DEFINED arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "isa_info_lint: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  elseif(DEFINED arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "isa_info_lint: no value after ${arg_KEYWORDS_MISSING_VALUES}")
+  endif()
+  find_program(ISA_INFO_EXECUTABLE isa-info DOC "The isa-info command")
+  if(NOT ISA_INFO_EXECUTABLE)
+    message(FATAL_ERROR "isa_info_lint: isa-info is not on PATH; install it or set ISA_INFO_EXECUTABLE")
+  endif()
+
+  set(options "")
+  if(NOT arg_NO_REQUIRED_TARGETS)
+    get_target_property(own_architectures ${target} HIP_ARCHITECTURES)
+    foreach(source arg_REQUIRE_TARGETS own_architectures CMAKE_HIP_ARCHITECTURES GPU_TARGETS AMDGPU_TARGETS)
+      if(${source})
+        set(gpus ${${source}})
+        # These choose what to build, and name no GPU.
+        list(REMOVE_ITEM gpus native all amdgcnspirv)
+        list(TRANSFORM gpus PREPEND "--require-target=" OUTPUT_VARIABLE options)
+        break()
+      endif()
+    endforeach()
+  endif()
+
+  if(NOT DEFINED arg_CONFIG AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/isa-info.toml")
+    set(arg_CONFIG isa-info.toml)
+  endif()
+  foreach(keyword CONFIG BASELINE)
+    if(DEFINED arg_${keyword})
+      get_filename_component(arg_${keyword} "${arg_${keyword}}" ABSOLUTE)
+      set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${arg_${keyword}}")
+    endif()
+  endforeach()
+  foreach(keyword CONFIG BASELINE MIN_WAVES ROCM DENY WARN ALLOW)
+    string(TOLOWER ${keyword} option)
+    string(REPLACE "_" "-" option ${option})
+    foreach(value IN LISTS arg_${keyword})
+      list(APPEND options "--${option}=${value}")
+    endforeach()
+  endforeach()
+  if(arg_ALLOW_EMPTY)
+    list(APPEND options --allow-empty)
+  endif()
+
+  set(settings WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS VERBATIM
+    COMMENT "Linting the GPU code of ${target}")
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "OBJECT_LIBRARY")
+    # An object library has no step after its build.
+    add_custom_target(${target}_isa_info_lint ALL
+      COMMAND "${ISA_INFO_EXECUTABLE}" lint "$<TARGET_OBJECTS:${target}>" ${options} ${arg_ARGS} ${settings})
+    add_dependencies(${target}_isa_info_lint ${target})
+  else()
+    add_custom_command(TARGET ${target} POST_BUILD
+      COMMAND "${ISA_INFO_EXECUTABLE}" lint "$<TARGET_FILE:${target}>" ${options} ${arg_ARGS} ${settings})
+  endif()
+endfunction()
