@@ -6,14 +6,11 @@ use std::iter::once;
 use strum::VariantArray;
 
 use super::pair::target_lines;
-use super::{Medium, grouped, markdown_row, target_list, tone_of};
+use super::{Medium, grouped, is_news, markdown_row, target_list, tone_of};
 use crate::code_object::demangle;
 use crate::diff::{Delta, Figure, Sweep, Track};
 use crate::render::{Align, Cell, Table, Tone};
 use crate::text::{count, thousands};
-
-/// Figures that follow from others, and would only lengthen the table.
-const IMPLIED: [Figure; 2] = [Figure::AllocatedVgprs, Figure::AllocatedSgprs];
 
 type Values = Vec<Option<Option<u64>>>;
 
@@ -28,16 +25,17 @@ fn figures(track: &Track) -> Vec<(Figure, Values)> {
             .collect()
     };
     let waves = values(Figure::WavesPerSimd);
-    let is_shown = |(figure, values): &(Figure, Values)| {
-        let first = values.iter().flatten().next();
-        let varies = values.iter().flatten().any(|value| Some(value) != first);
-        match figure {
-            Figure::WavesPerSimd => true,
-            Figure::BestWavesPerSimd => varies && *values != waves,
-            _ => varies && !IMPLIED.contains(figure),
-        }
+    let varies = |figure| {
+        let values = Vec::from_iter(values(figure).into_iter().flatten());
+        values.windows(2).any(|pair| pair[0] != pair[1])
     };
-    Figure::VARIANTS.iter().map(|&figure| (figure, values(figure))).filter(is_shown).collect()
+    let is_shown = |&figure: &Figure| match figure {
+        Figure::WavesPerSimd => true,
+        Figure::BestWavesPerSimd => varies(figure) && values(figure) != waves,
+        _ => varies(figure) && is_news(figure, varies),
+    };
+    let shown = Figure::VARIANTS.iter().copied().filter(is_shown);
+    shown.map(|figure| (figure, values(figure))).collect()
 }
 
 /// A figure's cells, marked where it gets worse or better.
@@ -128,7 +126,9 @@ pub fn write_sweep(
 ) -> io::Result<()> {
     let builds: Vec<_> = headings(builds).into_iter().map(|build| medium.literal(build)).collect();
     for (step, build) in sweep.steps.iter().zip(builds.iter().skip(1)) {
-        for (tone, _, text) in target_lines(step) {
+        let partly_lost = step.lost_targets.iter().filter(|lost| !lost.is_whole);
+        let partly_lost = partly_lost.map(|lost| (Tone::Bad, lost.to_string()));
+        for (tone, text) in partly_lost.chain(target_lines(step)) {
             writeln!(out, "In {build}, {}.\n", medium.mark(tone, text))?;
         }
     }

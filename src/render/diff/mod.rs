@@ -14,7 +14,8 @@ pub use machine::Report;
 pub use pair::write_comparison;
 
 use super::{Look, Tone};
-use crate::diff::Delta;
+use crate::code_object::demangle;
+use crate::diff::{Delta, Figure};
 use crate::text::{count, join, printable};
 
 /// A terminal shows about this many rows.
@@ -43,13 +44,21 @@ impl Medium {
 
     /// A kernel's name, in what is left of a line after `used` columns.
     fn name(self, mangled: &str, used: usize) -> String {
-        let name = crate::code_object::demangle(mangled);
-        let (look, used) = match self {
-            Self::Text(look) => (look, used),
-            Self::Markdown => (Look { color: false, width: Some(MARKDOWN_NAME) }, 0),
-        };
+        let (name, look) = (demangle(mangled), self.name_look());
         let short = look.width.map(|width| name.shortened(width.saturating_sub(used)));
         self.literal(&look.fit(short.as_deref().unwrap_or(name.name()), used))
+    }
+
+    /// The same with its parameters.
+    fn signature(self, mangled: &str, used: usize) -> String {
+        self.literal(&self.name_look().fit(demangle(mangled).signature(), used))
+    }
+
+    fn name_look(self) -> Look {
+        match self {
+            Self::Text(look) => look,
+            Self::Markdown => Look { color: false, width: Some(MARKDOWN_NAME) },
+        }
     }
 
     /// Text from a file or a user, which must stay text.
@@ -80,6 +89,16 @@ impl Medium {
             0 => Ok(()),
             _ => writeln!(out, "{} hidden; {how} shows them.\n", count(rows, "row")),
         }
+    }
+}
+
+/// Whether a change in `figure` says more than those in the figures that `also_changed`.
+fn is_news(figure: Figure, also_changed: impl Fn(Figure) -> bool) -> bool {
+    match figure {
+        Figure::AllocatedVgprs => !also_changed(Figure::Vgprs) && !also_changed(Figure::AgprCount),
+        Figure::AllocatedSgprs => !also_changed(Figure::SgprCount),
+        Figure::MaxWorkgroupSize => !also_changed(Figure::WorkgroupSize),
+        _ => true,
     }
 }
 

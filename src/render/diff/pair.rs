@@ -6,7 +6,7 @@ use std::ptr;
 
 use foldhash::HashSet;
 
-use super::{Medium, grouped, markdown_row, target_list, tone_of};
+use super::{Medium, grouped, is_news, markdown_row, target_list, tone_of};
 use crate::code_object::demangle;
 use crate::diff::{Added, Change, Comparison, Delta, Entry, Figure};
 use crate::render::{Look, Tone};
@@ -60,18 +60,10 @@ impl Item<'_> {
             };
         };
         let deltas = Change::new(before, self.entry).deltas;
-        // What the descriptor asks for is news only where the counts do not explain it.
-        let is_news = |delta: &&Delta| {
-            let has = |figure| deltas.iter().any(|delta| delta.figure == figure);
-            match delta.figure {
-                Figure::AllocatedVgprs => !has(Figure::Vgprs) && !has(Figure::AgprCount),
-                Figure::AllocatedSgprs => !has(Figure::SgprCount),
-                Figure::MaxWorkgroupSize => !has(Figure::WorkgroupSize),
-                _ => true,
-            }
-        };
+        let has = |figure| deltas.iter().any(|delta| delta.figure == figure);
         let phrase = |delta: &Delta| (tone_of(delta), delta.to_string());
-        let mut phrases: Vec<_> = deltas.iter().filter(is_news).map(phrase).collect();
+        let mut phrases: Vec<_> =
+            deltas.iter().filter(|delta| is_news(delta.figure, has)).map(phrase).collect();
         if before.target() != self.entry.target() {
             phrases.push(plain(&format!("was {}", before.target_label())));
         }
@@ -162,13 +154,13 @@ fn rows(mut items: Vec<Item>, medium: Medium) -> Vec<(String, String)> {
     grouped(said, |(_, text)| text.clone()).into_iter().map(row).collect()
 }
 
-/// The old name of a renamed kernel, whole where only the parameters tell the two apart.
+/// The old name of a renamed kernel, with its parameters where only they tell the two apart.
 fn old_name(item: Item, medium: Medium) -> Option<String> {
     const LEAD: &str = "likely was ";
     let old = &item.before.filter(|_| item.verdict == Verdict::Renamed)?.kernel.name;
     let (before, after) = (demangle(old), demangle(&item.entry.kernel.name));
     Some(match before.name() == after.name() {
-        true => format!("{LEAD}{}", medium.literal(before.signature())),
+        true => format!("{LEAD}{}", medium.signature(old, MARGIN + LEAD.len())),
         false => format!("{LEAD}{}", medium.name(old, MARGIN + LEAD.len())),
     })
 }
@@ -198,7 +190,7 @@ fn write_text(
 }
 
 /// One line for each target that the whole build lost or gained.
-pub(super) fn target_lines(comparison: &Comparison) -> Vec<(Tone, &'static str, String)> {
+pub(super) fn target_lines(comparison: &Comparison) -> Vec<(Tone, String)> {
     let lost = comparison.lost_targets.iter().filter(|lost| lost.is_whole);
     let gained = comparison.added_targets.iter().map(|target| {
         let kernels = comparison.added.iter().filter(|added| added.entry.target_label() == *target);
@@ -209,11 +201,10 @@ pub(super) fn target_lines(comparison: &Comparison) -> Vec<(Tone, &'static str, 
         };
         (
             Tone::Accent,
-            "target",
             format!("{target} is new, with {}{spills}", count(kernels.count(), "kernel")),
         )
     });
-    lost.map(|lost| (Tone::Bad, "target", lost.to_string())).chain(gained).collect()
+    lost.map(|lost| (Tone::Bad, lost.to_string())).chain(gained).collect()
 }
 
 fn totals(comparison: &Comparison) -> String {
@@ -257,10 +248,10 @@ pub fn write_comparison(
             writeln!(out, "\n| change | kernel | targets | figures |\n| --- | --- | --- | --- |")?;
         }
     }
-    for (tone, label, text) in targets {
+    for (tone, text) in targets {
         match medium {
-            Medium::Text(look) => writeln!(out, "{:MARGIN$}{text}", look.paint(tone, label))?,
-            Medium::Markdown => markdown_row(out, [label, "", "", &text])?,
+            Medium::Text(look) => writeln!(out, "{:MARGIN$}{text}", look.paint(tone, "target"))?,
+            Medium::Markdown => markdown_row(out, ["target", "", "", &text])?,
         }
     }
     let (mut room, mut hidden) = (medium.most_rows(shows_all), 0);
