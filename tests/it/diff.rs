@@ -188,6 +188,8 @@ fn likely_renames_are_marked() {
         .prints("likely was known")
         .prints("likely was f(float*)")
         .prints("VGPR spills 189");
+    let worse = diff(&[&["gfx90a _Z1fPf"], &["gfx90a _Z1fPd spills=1"]], &[]);
+    worse.exits(0).prints("Worse under a new name, which is not counted: 1 kernel");
 }
 
 proptest! {

@@ -230,7 +230,15 @@ fn totals(comparison: &Comparison) -> String {
         0 => "Regression".into(),
         lost => format!("Regression, with {}", count(lost, "lost target")),
     };
-    format!("{verdict}. {kernels}: {counts}.")
+    let renames =
+        comparison.added.iter().filter_map(|new| Some(Change::new(new.renamed_from?, new.entry)));
+    let aside = match renames.filter(Change::is_regression).count() {
+        0 => String::new(),
+        worse => {
+            format!(" Worse under a new name, which is not counted: {}.", count(worse, "kernel"))
+        }
+    };
+    format!("{verdict}. {kernels}: {counts}.{aside}")
 }
 
 /// Writes what changed. A terminal and Markdown get only the first rows, unless `shows_all`.
