@@ -27,6 +27,8 @@ mod names;
 pub mod occupancy;
 #[cfg(feature = "render")]
 pub mod render;
+#[cfg(feature = "report")]
+pub mod report;
 #[cfg(feature = "read")]
 pub mod scan;
 pub mod text;

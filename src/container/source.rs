@@ -1,6 +1,8 @@
 //! Input that is not machine code yet: LLVM IR, bitcode and assembly.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::{self, Finder};
 
 use super::walker::{Label, Walker};
 use super::{Format, Location, bitcode};
@@ -9,15 +11,18 @@ use crate::isa::TargetId;
 
 const BUNDLE_START: &[u8] = b"__CLANG_OFFLOAD_BUNDLE____START__ ";
 const BUNDLE_END: &[u8] = b"__CLANG_OFFLOAD_BUNDLE____END__ ";
-const TARGET_DIRECTIVE: &[u8] = b".amdgcn_target";
+// Every text file of a folder is searched for these.
+static TRIPLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("target triple"));
+static TARGET_DIRECTIVE: LazyLock<Finder> = LazyLock::new(|| Finder::new(".amdgcn_target"));
+static HSA_DIRECTIVE: LazyLock<Finder> = LazyLock::new(|| Finder::new(".amdhsa_"));
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// The rest of the first line that starts with `start`, after any indentation.
-fn line_after<'a>(text: &'a [u8], start: &[u8]) -> Option<&'a [u8]> {
+fn line_after<'a>(text: &'a [u8], start: &Finder) -> Option<&'a [u8]> {
     let starts_line = |&at: &usize| {
         matches!(text[..at].iter().rfind(|byte| !b" \t".contains(byte)), None | Some(b'\n'))
     };
-    let rest = &text[memmem::find_iter(text, start).find(starts_line)? + start.len()..];
+    let rest = &text[start.find_iter(text).find(starts_line)? + start.needle().len()..];
     rest.split(|&byte| byte == b'\n').next()
 }
 
@@ -31,16 +36,16 @@ fn is_for_amdgpu(triple: &str) -> bool {
 
 pub(super) fn text_format(head: &[u8]) -> Option<Format> {
     let head = head.strip_prefix(BOM).unwrap_or(head);
-    if memmem::find(&head[..head.len().min(64)], BUNDLE_START).is_some() {
+    if head.windows(BUNDLE_START.len()).take(16).any(|start| start == BUNDLE_START) {
         Some(Format::TextBundle)
-    } else if line_after(head, b"target triple")
+    } else if line_after(head, &TRIPLE)
         .and_then(first_quoted)
         .is_some_and(|triple| is_for_amdgpu(&triple))
     {
         Some(Format::LlvmIr)
     } else {
-        line_after(head, TARGET_DIRECTIVE)
-            .or_else(|| line_after(head, b".amdhsa_"))
+        line_after(head, &TARGET_DIRECTIVE)
+            .or_else(|| line_after(head, &HSA_DIRECTIVE))
             .map(|_| Format::Assembly)
     }
 }
@@ -68,7 +73,7 @@ impl Walker<'_> {
         let bytes = region.read(0, region.len(), "the source")?;
         let text = bytes.strip_prefix(BOM).unwrap_or(&bytes);
         let named = match at.format() {
-            Format::Assembly => line_after(text, TARGET_DIRECTIVE).and_then(first_quoted),
+            Format::Assembly => line_after(text, &TARGET_DIRECTIVE).and_then(first_quoted),
             Format::LlvmIr => {
                 memmem::find(text, b"\"target-cpu\"=").and_then(|at| first_quoted(&text[at + 13..]))
             }

@@ -16,6 +16,8 @@ mod inspect;
 mod kernels;
 mod lint;
 mod occupancy;
+mod release;
+mod report;
 mod show;
 mod spelling;
 mod support;

@@ -3,6 +3,7 @@
 mod baseline;
 mod cmake;
 mod compat;
+mod completions;
 mod devices;
 mod diff;
 mod explain;
@@ -12,7 +13,10 @@ mod inspect;
 mod kernels;
 mod lint;
 mod list;
+mod man;
 mod occupancy;
+mod report;
+mod schema;
 mod show;
 
 use crate::console::Console;
@@ -33,6 +37,10 @@ pub enum Command {
     Cmake(cmake::Args),
     Devices(devices::Args),
     Compat(compat::Args),
+    Report(report::Args),
+    Completions(completions::Args),
+    Man(man::Args),
+    Schema(schema::Args),
 }
 
 impl Command {
@@ -51,6 +59,10 @@ impl Command {
             Self::Init(args) => init::run(args, console),
             Self::Cmake(args) => cmake::run(args, console),
             Self::Compat(args) => compat::run(args, console),
+            Self::Report(args) => report::run(args, console),
+            Self::Completions(args) => completions::run(args, console),
+            Self::Man(args) => man::run(args, console),
+            Self::Schema(args) => schema::run(args, console),
             Self::Devices(args) => devices::run(args, console),
         }
     }

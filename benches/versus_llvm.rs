@@ -1,0 +1,245 @@
+//! Times the command beside a peer on the corpus and prints the table of `docs/speed.md`.
+//!
+//! `cargo bench --bench versus_llvm -- --peer COMMAND --corpus FOLDER [--only TEXT]`
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use clap::Parser;
+use isa_info::code_object::Depth;
+use isa_info::scan::{Format, LaunchOptions, Scanner};
+
+const ISA_INFO: &str = env!("CARGO_BIN_EXE_isa-info");
+
+#[derive(Parser)]
+struct Args {
+    /// A command that prints the metadata of every kernel under a path with LLVM's tools
+    #[arg(long)]
+    peer: Option<String>,
+    /// The folder with rocsparse/, cupy7/, aiter/, jax/, rocrand/ and archives/
+    #[arg(long)]
+    corpus: Option<PathBuf>,
+    /// A Python that has the isa_info package
+    #[arg(long)]
+    python: Option<String>,
+    /// A KFD topology to time `devices` on
+    #[arg(long)]
+    topology: Option<String>,
+    /// Run only the rows whose name has this text
+    #[arg(long, default_value = "")]
+    only: String,
+    /// One of this program's own jobs, and its input
+    #[arg(long, hide = true, num_args = 2)]
+    job: Vec<String>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+type Line = Vec<String>;
+
+fn line(words: &[&str]) -> Line {
+    words.iter().map(ToString::to_string).collect()
+}
+
+/// The median wall time in milliseconds, of enough runs to fill about two seconds and at least five.
+fn milliseconds(line: &Line) -> f64 {
+    let once = || {
+        let start = Instant::now();
+        let status = Command::new(&line[0])
+            .args(&line[1..])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status();
+        assert!(matches!(status.expect("it starts").code(), Some(0 | 1)), "{line:?} failed");
+        start.elapsed().as_secs_f64() * 1000.0
+    };
+    let runs = (2000.0 / once()).clamp(5.0, 300.0) as usize;
+    let mut times: Vec<_> = (0..runs).map(|_| once()).collect();
+    times.sort_by(f64::total_cmp);
+    times[runs / 2]
+}
+
+/// The peak resident memory in MiB, from GNU time.
+fn peak_mib(line: &Line) -> u64 {
+    let output = Command::new("time")
+        .args(["-f", "%M"])
+        .args(line)
+        .stdout(Stdio::null())
+        .output()
+        .expect("GNU time");
+    let kib = String::from_utf8_lossy(&output.stderr)
+        .lines()
+        .last()
+        .and_then(|kib| kib.parse::<u64>().ok());
+    kib.expect("a figure from GNU time").div_ceil(1024)
+}
+
+/// Work that has no command of its own.
+fn job(name: &str, path: &str) -> io::Result<()> {
+    match name {
+        "inflate" => {
+            let mut archive = zip::ZipArchive::new(io::BufReader::new(File::open(path)?))?;
+            let mut buffer = vec![0; 256 << 10];
+            for index in 0..archive.len() {
+                let mut member = archive.by_index(index)?;
+                while member.read(&mut buffer)? > 0 {}
+            }
+        }
+        "library" => {
+            println!("{}", Scanner::new().scan([path]).records(&LaunchOptions::default()).count())
+        }
+        _ => isa_info::build_script::Lint::new().input(path).run(),
+    }
+    Ok(())
+}
+
+/// Copies the zstd streams of all compressed bundles under `folder` into one file.
+fn gather_streams(folder: &Path, to: &Path) -> io::Result<()> {
+    let objects = Scanner::new().depth(Depth::Headers).scan([folder]).objects;
+    let mut bundles: Vec<_> =
+        objects.iter().filter_map(|object| object.location.bundle()).collect();
+    bundles.dedup_by_key(|bundle| bundle.to_string());
+    let mut out = File::create(to)?;
+    for bundle in bundles.iter().filter(|bundle| bundle.format() == Format::CompressedBundle) {
+        let (layers, header) = (bundle.layers(), 32);
+        let mut file = File::open(&**bundle.file())?;
+        file.seek(SeekFrom::Start(layers[layers.len() - 1].offset + header))?;
+        io::copy(&mut file.take(bundle.size().expect("version 3 states it") - header), &mut out)?;
+    }
+    Ok(())
+}
+
+fn main() -> io::Result<()> {
+    let args = Args::parse();
+    if let [name, path] = &args.job[..] {
+        return job(name, path);
+    }
+    let (peer, corpus) = args
+        .peer
+        .zip(args.corpus)
+        .ok_or_else(|| io::Error::other("--peer and --corpus are needed"))?;
+    let scratch = tempfile::tempdir()?;
+    let small = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v6.co");
+    let [baseline, report, streams] = ["baseline", "report.html", "streams.zst"]
+        .map(|name| scratch.path().join(name).display().to_string());
+    let this = std::env::current_exe()?.display().to_string();
+    gather_streams(&corpus.join("jax"), streams.as_ref())?;
+    std::env::set_current_dir(&corpus)?;
+    let archives: Vec<_> = fs::read_dir("archives")?
+        .map(|entry| Ok(entry?.path().display().to_string()))
+        .collect::<io::Result<_>>()?;
+    let archive = |name: &str| {
+        archives.iter().find(|path| path.contains(name)).expect("the archive is there").as_str()
+    };
+    Command::new(ISA_INFO).args(["baseline", "rocsparse", "-o", &baseline]).output()?;
+
+    let mut rows = Vec::new();
+    let mut add = |name: &str, ours: Line, against: &str, theirs: Line| {
+        rows.push((name.to_owned(), ours, against.to_owned(), theirs))
+    };
+    let ours = |arguments: &[&str]| line(&[&[ISA_INFO], arguments].concat());
+    let jsonl = |path: &str| ours(&["kernels", path, "--format", "jsonl"]);
+    for set in ["rocsparse", "cupy7", "aiter", "rocrand", "jax"] {
+        add(&format!("`kernels --format jsonl`, {set}"), jsonl(set), "peer", line(&[&peer, set]));
+    }
+    for (name, set, arguments) in [
+        ("`kernels`, the table", "rocsparse", &["kernels"][..]),
+        ("`kernels`, the table", "cupy7", &["kernels"]),
+        ("`kernels --format csv`", "rocsparse", &["kernels", "--format", "csv"]),
+        (
+            "`kernels --format jsonl --target gfx908`",
+            "rocsparse",
+            &["kernels", "--format", "jsonl", "--target", "gfx908"],
+        ),
+        (
+            "`kernels --format jsonl --kernel 'csrmv*'`",
+            "rocsparse",
+            &["kernels", "--format", "jsonl", "--kernel", "csrmv*"],
+        ),
+        ("`inspect --format json`", "rocsparse", &["inspect", "--format", "json"]),
+        ("`lint`", "rocsparse", &["lint"]),
+        ("`lint`", "cupy7", &["lint"]),
+        ("`lint --baseline`", "rocsparse", &["lint", "--baseline", &baseline]),
+        ("`diff` with itself", "rocsparse", &["diff", "rocsparse"]),
+        ("`diff` with its baseline", "rocsparse", &["diff", &baseline]),
+        ("`compat --device MI210`", "rocsparse", &["compat", "--device", "MI210"]),
+        ("`report`", "rocsparse", &["report", "-o", &report]),
+    ] {
+        add(
+            &format!("{name}, {set}"),
+            ours(&[arguments, &[set]].concat()),
+            "peer",
+            line(&[&peer, set]),
+        );
+    }
+    let peer_on_rocsparse = line(&[&peer, "rocsparse"]);
+    add(
+        "library, all records, rocsparse",
+        line(&[&this, "--job", "library", "rocsparse"]),
+        "peer",
+        peer_on_rocsparse.clone(),
+    );
+    add(
+        "build script (optimised), rocsparse",
+        line(&[&this, "--job", "lint", "rocsparse"]),
+        "peer",
+        peer_on_rocsparse.clone(),
+    );
+    if let Some(python) = &args.python {
+        let script = "import isa_info; isa_info.kernels('rocsparse')";
+        add(
+            "Python `kernels` with start-up, rocsparse",
+            line(&[python, "-c", script]),
+            "peer",
+            peer_on_rocsparse,
+        );
+    }
+    add("compressed bundles, jax", jsonl("jax"), "`zstd -d`", line(&["zstd", "-dc", &streams]));
+    for name in ["cupy", "aiter"] {
+        add(
+            &format!("wheel, {name}"),
+            jsonl(archive(name)),
+            "inflating it",
+            line(&[&this, "--job", "inflate", archive(name)]),
+        );
+    }
+    let deb = archive("rocsparse");
+    add(
+        "`.deb`, rocsparse",
+        jsonl(deb),
+        "`dpkg-deb --fsys-tarfile`",
+        line(&["dpkg-deb", "--fsys-tarfile", deb]),
+    );
+    add(
+        "one small code object",
+        ours(&[small]),
+        "`llvm-readelf --notes`",
+        line(&["llvm-readelf-22", "--notes", small]),
+    );
+    add("`isa-info gfx908`", ours(&["gfx908"]), "`true`", line(&["true"]));
+    if let Some(topology) = &args.topology {
+        add("`devices`", ours(&["devices", "--topology", topology]), "`true`", line(&["true"]));
+    }
+
+    println!(
+        "| work | time | memory | against | its time | ratio |\n| --- | ---: | ---: | --- | ---: | ---: |"
+    );
+    let mut peer_times = std::collections::HashMap::new();
+    let figure =
+        |value: f64| if value < 10.0 { format!("{value:.1}") } else { format!("{value:.0}") };
+    for (name, ours, against, theirs) in rows.iter().filter(|row| row.0.contains(&args.only)) {
+        let (our_time, their_time) =
+            (milliseconds(ours), *peer_times.entry(theirs).or_insert_with(|| milliseconds(theirs)));
+        let [ratio, our_time, their_time] =
+            [their_time / our_time, our_time, their_time].map(figure);
+        println!(
+            "| {name} | {our_time} ms | {} MiB | {against} | {their_time} ms | {ratio}x |",
+            peak_mib(ours)
+        );
+    }
+    Ok(())
+}

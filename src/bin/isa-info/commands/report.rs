@@ -1,0 +1,8 @@
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &mut Console) -> anyhow::Result<()> {
+    anyhow::bail!("not implemented")
+}
