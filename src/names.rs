@@ -1,8 +1,12 @@
 //! Names of GPUs as users type them, alone and in lists.
 
-use crate::isa::{self, Gpu, NameError, Processor};
+use crate::device::Machine;
+use crate::isa::{self, Gpu, NameError, Processor, TargetId};
 
 /// The processor behind any spelling of its name or of one of its products.
+///
+/// `native` is this machine's GPU: the real chip, whatever an override says, of the devices that
+/// are visible and identified (see [`Machine::from_process`]). No other name causes any I/O.
 ///
 /// ```
 /// for name in ["gfx90a", "GFX90A", "9.0.10", "90010", "gfx90a:xnack-", "MI210"] {
@@ -16,10 +20,27 @@ pub fn processor(name: &str) -> Result<&'static Processor, NameError> {
 
 /// Like [`processor`], but keeps the xnack and sramecc settings and the product.
 pub fn gpu(name: &str) -> Result<Gpu, NameError> {
-    name.parse()
+    if !is_native(name) {
+        return name.parse();
+    }
+    let gpus = native_gpus()?;
+    let mut processors: Vec<_> = gpus.iter().map(|gpu| gpu.target.processor).collect();
+    processors.sort();
+    processors.dedup();
+    if processors.len() > 1 {
+        let candidates = processors.iter().map(|processor| processor.name.into()).collect();
+        return Err(NameError::Ambiguous { name: name.into(), candidates });
+    }
+    let target = TargetId::new(
+        processors[0],
+        common(&gpus, |gpu| gpu.target.sramecc),
+        common(&gpus, |gpu| gpu.target.xnack),
+    );
+    Ok(Gpu { target, product: common(&gpus, |gpu| gpu.product) })
 }
 
 /// The GPUs in a list as CMake, PyTorch, clang or TheRock spell it, without repeats.
+/// `native` stands for every visible GPU of this machine.
 ///
 /// ```
 /// let gpus = isa_info::gpus("gfx90a;gfx120X-all, RX 6600")?;
@@ -52,8 +73,10 @@ pub fn gpus(list: &str) -> Result<Vec<Gpu>, NameError> {
 }
 
 fn expand(item: &str) -> Result<Vec<Gpu>, NameError> {
-    let item =
-        item.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '"' | '\''));
+    let item = unquoted(item);
+    if is_native(item) {
+        return native_gpus();
+    }
     // Enumerators list the CPU as gfx000.
     if item.is_empty() || item.eq_ignore_ascii_case("gfx000") {
         return Ok(Vec::new());
@@ -62,4 +85,29 @@ fn expand(item: &str) -> Result<Vec<Gpu>, NameError> {
         Some(members) => Ok(members.map(Gpu::from).collect()),
         None => Ok(vec![gpu(item)?]),
     }
+}
+
+fn unquoted(name: &str) -> &str {
+    name.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '"' | '\''))
+}
+
+fn is_native(name: &str) -> bool {
+    unquoted(name).trim_start_matches("--offload-arch=").eq_ignore_ascii_case("native")
+}
+
+/// Never empty.
+fn native_gpus() -> Result<Vec<Gpu>, NameError> {
+    let machine =
+        Machine::from_process().map_err(|error| NameError::Native { reason: error.to_string() })?;
+    let gpus: Vec<_> = machine.visible().iter().filter_map(|device| device.gpu()).collect();
+    if gpus.is_empty() {
+        return Err(NameError::Native { reason: machine.why_no_gpu() });
+    }
+    Ok(gpus)
+}
+
+/// The value that all of `gpus` have.
+fn common<T: PartialEq>(gpus: &[Gpu], field: impl Fn(&Gpu) -> Option<T>) -> Option<T> {
+    let first = field(gpus.first()?);
+    gpus.iter().all(|gpu| field(gpu) == first).then_some(first)?
 }

@@ -1,0 +1,151 @@
+//! The variables that change what the runtime makes of a machine.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Device, Override, parse_override};
+use crate::isa::{Processor, TargetId};
+use crate::text::count;
+
+pub(super) const ROCR_VISIBLE: &str = "ROCR_VISIBLE_DEVICES";
+const HIP_VISIBLE: &str = "HIP_VISIBLE_DEVICES";
+const CUDA_VISIBLE: &str = "CUDA_VISIBLE_DEVICES";
+const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
+const XNACK: &str = "HSA_XNACK";
+const SRAMECC: &str = "HSA_ENABLE_SRAMECC";
+/// From this generation the driver keeps xnack off, whatever a process asks.
+const FIRST_MAJOR_WITHOUT_XNACK: u32 = 10;
+
+/// The runtime's variables. The default has none set.
+///
+/// ```
+/// use isa_info::device::Environment;
+/// let environment = Environment::default().with("HSA_XNACK", "1").with_override("11.0.0");
+/// assert_eq!(environment.override_for(1).unwrap().processor().unwrap().name, "gfx1100");
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Environment(BTreeMap<String, String>);
+
+/// A variable that is set, and what it changes on a machine.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Setting {
+    /// Its name.
+    pub variable: String,
+    /// Its value.
+    pub value: String,
+    /// What it does, in words.
+    pub effect: String,
+}
+
+impl Environment {
+    /// The variables of this process.
+    pub fn from_process() -> Self {
+        std::env::vars_os().fold(Self::default(), |environment, (name, value)| {
+            environment.with(&name.to_string_lossy(), &value.to_string_lossy())
+        })
+    }
+
+    /// Sets a variable. One that says nothing about GPUs is dropped.
+    pub fn with(mut self, variable: &str, value: &str) -> Self {
+        if [ROCR_VISIBLE, HIP_VISIBLE, CUDA_VISIBLE, XNACK, SRAMECC].contains(&variable)
+            || variable.starts_with(OVERRIDE)
+        {
+            self.0.insert(variable.into(), value.into());
+        }
+        self
+    }
+
+    /// Sets the override for every device, in place of any that was set.
+    pub fn with_override(mut self, value: &str) -> Self {
+        self.0.retain(|variable, _| !variable.starts_with(OVERRIDE));
+        self.with(OVERRIDE, value)
+    }
+
+    /// The override for the runtime's node `number`, in a count that includes CPUs.
+    pub fn override_for(&self, number: usize) -> Option<Override> {
+        self.override_in(&format!("{OVERRIDE}_{number}")).or_else(|| self.common_override())
+    }
+
+    /// The override for devices that have none of their own.
+    pub fn common_override(&self) -> Option<Override> {
+        self.override_in(OVERRIDE)
+    }
+
+    fn override_in(&self, variable: &str) -> Option<Override> {
+        Some(Override { value: self.get(variable)?.into(), variable: variable.into() })
+    }
+
+    pub(super) fn get(&self, variable: &str) -> Option<&str> {
+        self.0.get(variable).map(String::as_str)
+    }
+
+    /// The variable that HIP takes its list of devices from, and the list.
+    pub(super) fn hip_list(&self) -> Option<(&'static str, &str)> {
+        [HIP_VISIBLE, CUDA_VISIBLE].into_iter().find_map(|variable| {
+            Some((variable, self.get(variable).filter(|list| !list.is_empty())?))
+        })
+    }
+
+    fn switch(&self, variable: &str) -> Option<bool> {
+        match self.get(variable)? {
+            "1" => Some(true),
+            "0" => Some(false),
+            _ => None,
+        }
+    }
+
+    /// The target ID of a GPU whose driver reports `sramecc`.
+    pub(super) fn target(&self, processor: &'static Processor, sramecc: Option<bool>) -> TargetId {
+        let xnack =
+            self.switch(XNACK) == Some(true) && processor.version.major < FIRST_MAJOR_WITHOUT_XNACK;
+        TargetId::new(processor, self.switch(SRAMECC).or(sramecc), Some(xnack))
+    }
+
+    pub(super) fn settings(&self, devices: &[Device]) -> Vec<Setting> {
+        let setting = |(variable, value): (&String, &String)| Setting {
+            variable: variable.clone(),
+            value: value.clone(),
+            effect: self.effect(variable, value, devices),
+        };
+        self.0.iter().map(setting).collect()
+    }
+
+    fn effect(&self, variable: &str, value: &str, devices: &[Device]) -> String {
+        let share = |is_affected: &dyn Fn(&Device) -> bool| {
+            let affected = devices.iter().filter(|device| is_affected(device)).count();
+            format!("{affected} of {}", count(devices.len(), "GPU"))
+        };
+        let hides = || format!("hides {}", share(&|device| device.hidden_by == Some(variable)));
+        let mode = self.switch(variable);
+        let sign = if mode == Some(true) { '+' } else { '-' };
+        match variable {
+            ROCR_VISIBLE => hides(),
+            HIP_VISIBLE | CUDA_VISIBLE => match self.hip_list() {
+                Some((used, _)) if used == variable => hides(),
+                Some((used, _)) if !value.is_empty() => format!("ignored, because {used} is set"),
+                _ => "empty, which counts as unset".into(),
+            },
+            XNACK | SRAMECC if mode.is_none() => "neither 0 nor 1, which counts as unset".into(),
+            XNACK => {
+                let share = share(&|device| device.target.is_some_and(|t| t.xnack == mode));
+                format!("asks for xnack{sign} on {share}; the driver may refuse")
+            }
+            SRAMECC => {
+                let share = share(&|device| device.target.is_some_and(|t| t.sramecc == mode));
+                format!("forces sramecc{sign} on {share}")
+            }
+            _ => {
+                let share = share(&|device| {
+                    device.gfx_override.as_ref().is_some_and(|set| set.variable == variable)
+                });
+                match parse_override(value) {
+                    Ok(processor) => format!("makes {share} claim to be {processor}"),
+                    Err(_) => format!("is not valid, and applies to {share}"),
+                }
+            }
+        }
+    }
+}
