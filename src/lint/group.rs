@@ -1,12 +1,11 @@
 //! Findings as people read them: a kernel's targets and a template's instances together.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::Finding;
+use super::{Finding, Rule};
 use crate::code_object::demangle;
 use crate::text::{count, join, printable};
 
@@ -75,11 +74,11 @@ impl<'a> Group<'a> {
         printable(&heading).into()
     }
 
-    /// The file, and for a finding about no single kernel its targets.
+    /// The file, with the targets if neither heading nor details name them.
     pub fn place(&self) -> Option<String> {
         let mut place = self.worst().place()?;
         let targets = targets(&self.instances[0]);
-        if self.worst().kernel.is_none() && !targets.is_empty() {
+        if self.worst().rule == Rule::NotChecked && !targets.is_empty() {
             place = format!("{place} ({targets})");
         }
         Some(printable(&place).into())
@@ -113,6 +112,12 @@ impl<'a> Group<'a> {
 }
 
 fn targets(findings: &[&Finding]) -> String {
-    let targets: BTreeSet<_> = findings.iter().flat_map(|finding| &finding.target).collect();
-    join(targets, ", ")
+    target_list(findings.iter().flat_map(|finding| &finding.target))
+}
+
+/// The labels with gfx90a before gfx1100.
+pub(super) fn target_list<'a>(labels: impl IntoIterator<Item = &'a String>) -> String {
+    let mut labels: Vec<_> = labels.into_iter().collect();
+    labels.sort_by_key(|&label| (label.find(':').unwrap_or(label.len()), label));
+    join(labels, ", ")
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::group::target_list;
 use super::{Finding, Group, Level};
 use crate::scan::Summary;
-use crate::text::{count, join};
+use crate::text::count;
 
 /// More targets than this are counted and not listed.
 const LISTED_TARGETS: usize = 4;
@@ -66,10 +67,13 @@ impl Report {
 
     /// What was checked and how it went, in one line.
     pub fn summary_text(&self) -> String {
+        if self.kernels_checked == 0 && self.findings.is_empty() {
+            return "no kernel was checked".into();
+        }
         let mut checked = count(self.kernels_checked, "kernel");
         match self.targets.len() {
             0 => {}
-            1..=LISTED_TARGETS => checked += &format!(" for {}", join(&self.targets, ", ")),
+            1..=LISTED_TARGETS => checked += &format!(" for {}", target_list(&self.targets)),
             many => checked += &format!(" for {}", count(many, "target")),
         }
         if !self.checked_against.is_empty() {

@@ -148,12 +148,12 @@ impl Rule {
             Self::Hostcall => texts!(
                 "hostcall",
                 "needs PCIe atomics",
-                "without them, as in many virtual machines, the launch is refused even if it never prints"
+                "without them, as in many virtual machines, the launch is refused"
             ),
             Self::DynamicStack => texts!(
                 "dynamic-stack",
                 "has a stack of unknown size",
-                "the stack is 1024 bytes per work-item unless hipLimitStackSize is raised, and an overrun faults or corrupts memory"
+                "an overrun of the stack faults, hangs or corrupts memory"
             ),
             Self::CodeObjectVersion => texts!(
                 "code-object-version",

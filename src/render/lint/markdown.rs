@@ -12,7 +12,8 @@ const COMMENT_BYTES: usize = 60_000;
 fn code(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest + 1);
-    format!("{fence} {} {fence}", printable(text))
+    let space = if longest > 0 { " " } else { "" };
+    format!("{fence}{space}{}{space}{fence}", printable(text))
 }
 
 /// Writes the verdict and the groups of findings: with `all` every one, or else as many as fit
