@@ -1,1 +1,84 @@
-//! Tests of builds.
+//! The Cargo and CMake examples, built with clang 22.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::build::{fixture, folder};
+use crate::support::{Run, isa_info};
+
+const CLANG: &str = "clang++-22";
+
+fn example(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name)
+}
+
+#[test]
+fn the_cargo_example_passes_fails_and_does_without_a_compiler() {
+    let cargo = |compiler, tile| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["run", "--verbose", "--color=never", "--target-dir"]);
+        cargo.arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-build-script"));
+        Run::of(
+            cargo
+                .current_dir(example("cargo-build-script"))
+                .env("HIPCXX", compiler)
+                .env("TILE", tile),
+        )
+    };
+    cargo("no-such-compiler", "8").exits(0).prints("for the CPU alone").says("left out");
+    for _ in 0..2 {
+        cargo(CLANG, "200").exits(101).says("[vgpr-spill] `scale` spills");
+    }
+    cargo(CLANG, "8").exits(0).prints("bytes of GPU code");
+    cargo(CLANG, "8").exits(0).says("Fresh gpu-optional");
+}
+
+fn configure(source: &Path, build: &Path, options: &[&str]) {
+    let mut cmake = Command::new("cmake");
+    cmake.arg("-S").arg(source).arg("-B").arg(build).arg(format!("-DCMAKE_CXX_COMPILER={CLANG}"));
+    cmake.arg(concat!("-DISA_INFO_EXECUTABLE=", env!("CARGO_BIN_EXE_isa-info")));
+    Run::of(cmake.args(options)).exits(0);
+}
+
+fn build(folder: &Path) -> Run {
+    Run::of(Command::new("cmake").arg("--build").arg(folder))
+}
+
+#[test]
+fn the_cmake_example_passes_and_keeps_failing() {
+    let out = tempfile::Builder::new().prefix("with space").tempdir().unwrap();
+    configure(&example("cmake"), out.path(), &[]);
+    build(out.path()).exits(0).says("required gfx90a, gfx1100: no findings");
+    configure(&example("cmake"), out.path(), &["-DTILE=200"]);
+    for _ in 0..2 {
+        build(out.path()).exits(2).prints("error[vgpr-spill]: `reverse`");
+    }
+}
+
+#[test]
+fn the_module_requires_a_targets_own_architectures() {
+    let lists = b"cmake_minimum_required(VERSION 3.16)
+        project(test CXX)
+        include(IsaInfo.cmake)
+        set(GPU_TARGETS gfx906)
+        add_library(kernels ${KIND} empty.cpp)
+        set_target_properties(kernels PROPERTIES HIP_ARCHITECTURES \"${GPUS}\")
+        isa_info_lint(kernels MIN_WAVES 2 ARGS \"${CMAKE_SOURCE_DIR}/stencil.o\")";
+    let module = isa_info(&["cmake"]).exits(0).stdout;
+    let source = folder(&[
+        ("CMakeLists.txt", lists),
+        ("IsaInfo.cmake", module.as_bytes()),
+        ("empty.cpp", b""),
+        ("stencil.o", &fixture("stencil.o")),
+    ]);
+    for kind in ["-DKIND=STATIC", "-DKIND=OBJECT"] {
+        let attempt = |gpus| {
+            let out = tempfile::tempdir().unwrap();
+            configure(source.path(), out.path(), &[kind, gpus]);
+            build(out.path())
+        };
+        attempt("-DGPUS=gfx90a:xnack+;amdgcnspirv").exits(0).says("required gfx90a:xnack+");
+        attempt("-DGPUS=gfx90a;gfx942").exits(2).prints("no code for gfx942");
+        attempt("-DGPUS=OFF").exits(2).prints("no code for gfx906");
+    }
+}
