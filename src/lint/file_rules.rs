@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::finding::Objection;
+use super::group::gather;
 use super::policy::Policy;
 use super::{Finding, Rule};
 use crate::compat::{Binary, Cause, Loader, Reason};
@@ -11,8 +12,8 @@ use crate::isa::{self, NameError, TargetId};
 use crate::scan::{Object, ReadError, Summary};
 use crate::text::{count, join};
 
-/// A finding names this many of the binaries in a package.
-const NAMED_BINARIES: usize = 3;
+/// A finding names at most this many causes, or binaries of a package.
+const MOST_NAMED: usize = 3;
 
 /// The GPUs on which every bundle must load.
 #[derive(Default)]
@@ -105,15 +106,21 @@ fn refusal(binary: &Binary, refusals: Vec<(TargetId, Reason)>) -> Option<Objecti
 
 /// One objection for the binaries of one file, of which a package has several.
 fn of_package(objections: Vec<(&Binary, Objection)>) -> Option<Objection> {
-    let unnamed = objections.len().saturating_sub(NAMED_BINARIES);
-    let named = objections.into_iter().take(NAMED_BINARIES).map(|(binary, mut objection)| {
-        if let Some(member) = &binary.member {
-            objection.message = format!("{member}: {}", objection.message);
+    let causes = gather(objections, |(_, objection)| objection.message.clone());
+    let unnamed: usize = causes.iter().skip(MOST_NAMED).map(Vec::len).sum();
+    let named = causes.into_iter().take(MOST_NAMED).filter_map(|alike| {
+        let mut members: Vec<_> =
+            alike.iter().take(MOST_NAMED).filter_map(|(binary, _)| binary.member.clone()).collect();
+        members
+            .extend((alike.len() > MOST_NAMED).then(|| count(alike.len() - MOST_NAMED, "other")));
+        let (_, mut objection) = alike.into_iter().next()?;
+        if !members.is_empty() {
+            objection.message += &format!(" (in {})", members.join(", "));
         }
-        objection
+        Some(objection)
     });
     let rest = (unnamed > 0)
-        .then(|| Objection::new(format!("and {} in it", count(unnamed, "more file")), ""));
+        .then(|| Objection::new(format!("and {} in it", count(unnamed, "other file")), ""));
     Objection::joined(named.chain(rest))
 }
 
@@ -181,7 +188,7 @@ pub(super) fn not_checked(policy: &Policy<'_>, summary: &Summary) -> Vec<Finding
     }
     let findings = gaps.into_iter().filter_map(|((file, target), texts)| {
         // In reverse, so that a longer message comes before one that it starts with.
-        let objections = texts.into_iter().rev().take(NAMED_BINARIES);
+        let objections = texts.into_iter().rev().take(MOST_NAMED);
         let objection =
             Objection::joined(objections.map(|(text, help)| Objection::new(text, help)))?;
         Some(objection.about_file(verdict, Some(Arc::clone(file)), target.map(|t| t.to_string())))

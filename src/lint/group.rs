@@ -23,7 +23,7 @@ pub struct Group<'a> {
 }
 
 /// `items` in lists with equal keys, in the order in which each key first appears.
-fn gather<T, K: Hash + Eq>(
+pub(super) fn gather<T, K: Hash + Eq>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
@@ -100,7 +100,9 @@ impl<'a> Group<'a> {
             }
         }
         if shown < self.instances.len() {
-            lines.push(format!("and {}", count(self.instances.len() - shown, "more instance")));
+            let rest = count(self.instances.len() - shown, "more instance");
+            lines
+                .push(format!("and {rest}; `isa-info lint --all` lists each under its whole name"));
         }
         lines.iter().map(|line| printable(line).into()).collect()
     }

@@ -114,6 +114,18 @@ fn a_filter_neither_causes_nor_hides_a_missing_target() {
 }
 
 #[test]
+fn a_package_is_one_finding_and_a_folder_pools_its_loose_code() {
+    let library = fixture("library.so");
+    let wheel = build::zip(&["a", "b", "c", "d", "e"].map(|name| (name, &library[..])));
+    let run = lint_files(&[("x.whl", &wheel)], "x.whl --require-target gfx942 -f json").exits(1);
+    let expected = "no code for gfx942, only for gfx90a, gfx1100 (in a, b, c, 2 others)";
+    assert_eq!(findings(&run, "message"), [expected]);
+    let loose = [("a", &fixture("v6.co")[..]), ("b", &fixture("agprs.co"))];
+    lint_files(&loose, ". --require-target gfx90a,gfx942").exits(0);
+    lint_files(&loose, "a b --require-target gfx90a,gfx942").exits(1).prints("pass their folder");
+}
+
+#[test]
 fn an_old_runtime_limits_versions_and_generic_targets() {
     let run = lint("library.so --rocm 5.7 -f json").exits(1).prints("-mcode-object-version=5");
     assert_eq!(findings(&run, "rule"), ["code-object-version"]);

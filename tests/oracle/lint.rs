@@ -25,7 +25,8 @@ fn rocsparse_gives_each_cause_once_and_passes_its_own_baseline() {
     assert_eq!(Vec::from_iter(of("missing-target")), ["missing-target gfx942 null"]);
 
     let inventory = Scanner::new().scan([&library]);
-    let records = inventory.records(&Default::default()).filter(|r| r.vgpr_spills > Some(0));
+    let launch = Default::default();
+    let records = inventory.records(&launch).filter(|r| r.vgpr_spills > Some(0));
     let spillers: BTreeSet<_> =
         records.map(|r| format!("vgpr-spill {} {}", r.target_label(), r.name)).collect();
     assert!(!spillers.is_empty());
