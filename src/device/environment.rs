@@ -14,8 +14,6 @@ const CUDA_VISIBLE: &str = "CUDA_VISIBLE_DEVICES";
 const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
 const XNACK: &str = "HSA_XNACK";
 const SRAMECC: &str = "HSA_ENABLE_SRAMECC";
-/// From this generation the driver keeps xnack off, whatever a process asks.
-const FIRST_MAJOR_WITHOUT_XNACK: u32 = 10;
 
 /// The runtime's variables. The default has none set.
 ///
@@ -99,8 +97,7 @@ impl Environment {
 
     /// The target ID of a GPU whose driver reports `sramecc`.
     pub(super) fn target(&self, processor: &'static Processor, sramecc: Option<bool>) -> TargetId {
-        let xnack =
-            self.switch(XNACK) == Some(true) && processor.version.major < FIRST_MAJOR_WITHOUT_XNACK;
+        let xnack = self.switch(XNACK) == Some(true) && !processor.xnack_stays_off;
         TargetId::new(processor, self.switch(SRAMECC).or(sramecc), Some(xnack))
     }
 

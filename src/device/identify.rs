@@ -9,8 +9,6 @@ use crate::isa::{self, IsaVersion, Matrix, Processor, Product, ProductKind};
 const AMD_VENDOR_ID: u16 = 0x1002;
 /// A card has one PCI function number for each partition.
 const MAX_PARTITIONS: u32 = 8;
-/// The last generation for which the runtime trusts the PCI id over the kernel.
-const LAST_MAJOR_NAMED_BY_ID: u32 = 10;
 /// The driver keeps a little memory back, and published figures are rounded.
 const TOLERANCE: f64 = 0.04;
 
@@ -55,10 +53,10 @@ fn processor(node: &GpuNode) -> Option<&'static Processor> {
         let name = spelt_name(version);
         isa::processors().iter().find(|processor| processor.aliases.contains(&name.as_str()))
     })?;
-    // Kernels have named some chips after a sibling. A wider gap is for the checks to report.
-    let corrects = |by_id: &&Processor| {
-        by_id.version.major <= LAST_MAJOR_NAMED_BY_ID && by_id.family == by_kernel.family
-    };
+    // Kernels have named some chips after a sibling, so the runtime trusts its own table of ids.
+    // A wider gap is for the checks to report.
+    let corrects =
+        |by_id: &&Processor| !by_id.pci_ids.is_empty() && by_id.family == by_kernel.family;
     by_id.filter(corrects).or(Some(by_kernel))
 }
 

@@ -21,3 +21,4 @@ mod report;
 mod show;
 mod spelling;
 mod support;
+mod topology;

@@ -20,7 +20,9 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
     isa.require(waves % simds == 0, "MAX_WAVES_PER_CU must be a multiple of EUS_PER_CU")?;
     let traits = more.words("traits")?;
     more.require(
-        traits.iter().all(|word| ["wgp", "xnack-always", "generic"].contains(word)),
+        traits
+            .iter()
+            .all(|word| ["wgp", "xnack-always", "xnack-stays-off", "generic"].contains(word)),
         "unknown trait",
     )?;
     let has = |word| traits.contains(&word);
@@ -41,7 +43,8 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
          max_workgroup_size: {}, barriers_per_cu: {}, \
          lds: Lds {{ bytes_per_cu: {lds_per_cu}, max_per_workgroup: {lds_per_group}, granule: {}, banks: {} }}, \
          sgprs: {}, {}, agprs: Agprs::{}, matrix: Matrix::{}, first_llvm: {:?}, aliases: &{:?}, \
-         checked: Checked::{}, products: &[{}], v2_xnack_name: {:?}, pci_ids: &{:?}, memory_transfers: {:?} }}",
+         checked: Checked::{}, products: &[{}], v2_xnack_name: {:?}, pci_ids: &{:?}, memory_transfers: {:?}, \
+         xnack_stays_off: {} }}",
         more.positive("elf_machine")?,
         more.text("family")?,
         has("generic"),
@@ -66,6 +69,7 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
         more.optional_text("v2_xnack_name")?,
         more.pci_ids()?,
         more.optional_number("memory_transfers")?,
+        has("xnack-stays-off"),
     ))
 }
 
