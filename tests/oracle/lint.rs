@@ -44,6 +44,8 @@ fn rocsparse_gives_each_cause_once_and_passes_its_own_baseline() {
 fn sarif_is_valid_against_its_schema() {
     let folder = tempfile::tempdir().unwrap();
     let mut check = Command::new("check-jsonschema");
+    // One of the schema's own patterns has a stray bracket, which the Unicode mode refuses.
+    check.args(["--regex-variant", "nonunicode"]);
     check.arg("--schemafile").arg(under("ISA_INFO_SARIF_SCHEMA", "schema.json"));
     let absolute = corpus("aiter");
     let cases: [&[&str]; 4] = [
