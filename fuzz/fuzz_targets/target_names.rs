@@ -1,0 +1,11 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = String::from_utf8_lossy(bytes);
+    for gpu in isa_info::gpus(&text).unwrap_or_default() {
+        assert_eq!(gpu.target.to_string().parse(), Ok(gpu.target));
+    }
+    drop((text.parse::<isa_info::isa::RocmVersion>(), isa_info::device::parse_override(&text)));
+    drop((isa_info::units::parse_bytes(&text), isa_info::units::parse_extent::<u32>(&text)));
+    isa_info::code_object::Pattern::new(&text).matches(&text);
+});
