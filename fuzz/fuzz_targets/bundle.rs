@@ -1,3 +1,6 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| isa_info_fuzz::scan(bytes, &[b"__CLANG_OFFLOAD_BUNDLE__"]));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| isa_info_fuzz::scan(
+    bytes,
+    &[b"__CLANG_OFFLOAD_BUNDLE__"]
+));

@@ -12,7 +12,10 @@ pub fn scan(bytes: &[u8], magics: &[&[u8]]) {
     }
     // The two depths read arguments differently.
     let depth = if bytes.len().is_multiple_of(2) { Depth::Details } else { Depth::Kernels };
-    let inventory = Scanner::new().jobs(NonZero::<usize>::MIN).depth(depth).scan([Input::bytes("input", bytes.to_vec())]);
+    let inventory = Scanner::new()
+        .jobs(NonZero::<usize>::MIN)
+        .depth(depth)
+        .scan([Input::bytes("input", bytes.to_vec())]);
     inventory.records(&LaunchOptions::default()).for_each(|record| check(&record));
 }
 
@@ -22,7 +25,12 @@ pub fn check(record: &KernelRecord) {
     assert_eq!(record.waves_per_simd == Some(0), record.launch_error.is_some());
     record.demangled().shortened(20);
     if let Some(occupancy) = record.occupancy {
-        drop((occupancy.next_step_text(), occupancy.headroom_text(), occupancy.what_fits_text(), occupancy.padding_text()));
+        drop((
+            occupancy.next_step_text(),
+            occupancy.headroom_text(),
+            occupancy.what_fits_text(),
+            occupancy.padding_text(),
+        ));
         occupancy.free_dynamic_lds();
     }
 }

@@ -14,28 +14,74 @@ use build::{ar, bundle, compressed_bundle, fixture, kpack, split_library, tar, z
 
 fn main() -> std::io::Result<()> {
     let fixtures = |names: &str| names.split(' ').map(fixture).collect::<Vec<_>>();
-    let texts = |texts: &[&str]| texts.iter().map(|text| text.as_bytes().to_vec()).collect::<Vec<_>>();
+    let texts =
+        |texts: &[&str]| texts.iter().map(|text| text.as_bytes().to_vec()).collect::<Vec<_>>();
     let object = fixture("relocatable.o");
-    let (small_bundle, entries) = (bundle(&[("gfx942", &object)]), [("lib#0", "gfx942", &object[..])]);
+    let (small_bundle, entries) =
+        (bundle(&[("gfx942", &object)]), [("lib#0", "gfx942", &object[..])]);
     let members = [("k.hsaco", &object[..]), ("k.json", &fixture("triton.json"))];
     let seeds = [
-        ("code_object", fixtures("v2.co v3.co v6.co agprs.co no-sections.co relocatable.o two-notes.co wide.co")),
-        ("bundle", [fixtures("unaligned.hipfb plain.hipfb"), vec![small_bundle.repeat(2)]].concat()),
-        ("compressed_bundle", [1, 2, 3].into_iter().flat_map(|v| [0, 1].map(|method| compressed_bundle(&small_bundle, v, method))).collect()),
+        (
+            "code_object",
+            fixtures(
+                "v2.co v3.co v6.co agprs.co no-sections.co relocatable.o two-notes.co wide.co",
+            ),
+        ),
+        (
+            "bundle",
+            [fixtures("unaligned.hipfb plain.hipfb"), vec![small_bundle.repeat(2)]].concat(),
+        ),
+        (
+            "compressed_bundle",
+            [1, 2, 3]
+                .into_iter()
+                .flat_map(|v| [0, 1].map(|method| compressed_bundle(&small_bundle, v, method)))
+                .collect(),
+        ),
         ("offload_binary", fixtures("offload.bin")),
-        ("kpack", vec![kpack(&entries, false), kpack(&entries, true), split_library("lib", &["@GFXARCH@.kpack"])]),
-        ("host_file", fixtures("stencil.o rdc.o windows.obj windows.dll bsd.a gnu.a thin.a scale.bc scale.ll bundled.s")),
+        (
+            "kpack",
+            vec![
+                kpack(&entries, false),
+                kpack(&entries, true),
+                split_library("lib", &["@GFXARCH@.kpack"]),
+            ],
+        ),
+        (
+            "host_file",
+            fixtures(
+                "stencil.o rdc.o windows.obj windows.dll bsd.a gnu.a thin.a scale.bc scale.ll bundled.s",
+            ),
+        ),
         ("host_file", vec![ar(&members), tar(&members), zip(&members)]),
-        ("target_names", texts(&["gfx90a:sramecc+:xnack-;MI300X, gfx110X-all", "hipv4-amdgcn-amd-amdhsa--gfx906+xnack", "9.0.10 1002:740f"])),
-        ("target_names", texts(&["_ZN2ns4gemmINS_3vecIfEELj256EEEvPT_", "32KiB", "16x16", "AMD:AMDGPU:9:0:0"])),
-        ("kfd_properties", vec![fixtures("desktop/nodes/2/properties desktop/nodes/2/mem_banks/0/properties").concat()]),
+        (
+            "target_names",
+            texts(&[
+                "gfx90a:sramecc+:xnack-;MI300X, gfx110X-all",
+                "hipv4-amdgcn-amd-amdhsa--gfx906+xnack",
+                "9.0.10 1002:740f",
+            ]),
+        ),
+        (
+            "target_names",
+            texts(&["_ZN2ns4gemmINS_3vecIfEELj256EEEvPT_", "32KiB", "16x16", "AMD:AMDGPU:9:0:0"]),
+        ),
+        (
+            "kfd_properties",
+            vec![
+                fixtures("desktop/nodes/2/properties desktop/nodes/2/mem_banks/0/properties")
+                    .concat(),
+            ],
+        ),
         ("config", fixtures("../data/config-v1.toml")),
         ("baseline", fixtures("../data/baseline-v1.txt")),
     ];
     for (row, (target, inputs)) in seeds.iter().enumerate() {
         let folder = format!("{}/corpus/{target}", env!("CARGO_MANIFEST_DIR"));
         std::fs::create_dir_all(&folder)?;
-        inputs.iter().enumerate().try_for_each(|(index, input)| std::fs::write(format!("{folder}/seed-{row}-{index}"), input))?;
+        inputs.iter().enumerate().try_for_each(|(index, input)| {
+            std::fs::write(format!("{folder}/seed-{row}-{index}"), input)
+        })?;
     }
     Ok(())
 }
