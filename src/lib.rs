@@ -1,5 +1,28 @@
 //! What an AMD GPU offers, what your kernels use, how many waves fit and why, and whether a
 //! build will load. It needs no ROCm and no GPU.
+//!
+//! ```
+//! use isa_info::occupancy::Launch;
+//!
+//! let gfx942 = isa_info::processor("MI300X")?;
+//! assert_eq!(gfx942.lds.bytes_per_cu, 64 * 1024);
+//! let occupancy = Launch::new().vgprs(136).workgroup_size(256).on(gfx942)?;
+//! assert_eq!(occupancy.waves_per_simd(), 3);
+//! assert_eq!(occupancy.next_step_text().unwrap(), "8 fewer VGPRs give 4 waves");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Start at | Feature |
+//! | --- | --- | --- |
+//! | look up a chip | [`processor`], [`isa`] | none |
+//! | calculate occupancy | [`occupancy::Launch`] | none |
+//! | list this machine's GPUs | [`device::Machine`] | none |
+//! | read built files | `scan::Scanner` | `read`, and `packages` for wheels, tar and `.deb` |
+//! | lint in a `build.rs` | `build_script::Lint` | `lint` |
+//! | lint, compare builds, check loading | `lint`, `diff`, `compat` | `lint` |
+//! | format results | `render`, `report` | `render`, `report` |
+//!
+//! The default feature, `cli`, turns them all on. A library wants `default-features = false`.
 
 #[cfg(feature = "read")]
 pub mod atomic_file;
