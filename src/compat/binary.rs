@@ -82,6 +82,11 @@ impl Binary {
         self.bundles.iter().flat_map(|bundle| &bundle.entries)
     }
 
+    /// Whether it has, or refers to, code that could load as it is.
+    pub(super) fn has_code(&self) -> bool {
+        self.split.is_some() || self.entries().any(|entry| entry.code != Code::Uncompiled)
+    }
+
     /// The targets that any bundle has, oldest first.
     pub fn targets(&self) -> Vec<String> {
         labels(self.entries())

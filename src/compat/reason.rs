@@ -177,7 +177,10 @@ impl Loader {
                 ),
             ),
             _ => (
-                format!("no code for {processor}, only for {}", labels(entries()).join(", ")),
+                match labels(entries()).join(", ") {
+ others if others.is_empty() => format!("no code for {processor}"),
+ others => format!("no code for {processor}, only for {others}"),
+},
                 binary.advice(
                     &[processor],
                     self.rocm.is_none_or(|rocm| rocm.min_generic_version().is_some()),

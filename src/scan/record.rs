@@ -109,6 +109,8 @@ pub struct KernelRecord {
     pub max_waves_per_simd: Option<u32>,
     /// Resident work-groups per CU, or per WGP in WGP mode.
     pub workgroups: Option<u32>,
+    /// Work-groups resident at once on the whole GPU, where a product was named.
+    pub workgroups_per_gpu: Option<u64>,
     /// For an assumed size, the most waves at any size; otherwise `waves_per_simd`.
     pub best_waves_per_simd: Option<u32>,
     /// Why no work-group fits.
@@ -282,6 +284,7 @@ impl KernelRecord {
             waves_per_simd,
             max_waves_per_simd: processor.map(|processor| processor.max_waves_per_simd),
             workgroups: occupancy.map(|occupancy| occupancy.workgroups()).or(cannot_run),
+            workgroups_per_gpu: None,
             best_waves_per_simd: occupancy
                 .filter(|_| is_assumed)
                 .map(|occupancy| occupancy.best_waves_per_simd())

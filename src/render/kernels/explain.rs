@@ -23,6 +23,9 @@ pub fn explain(out: &mut dyn Write, look: Look, record: &KernelRecord) -> io::Re
     if record.dynamic_lds_bytes.is_none() {
         writeln!(out, "  LDS added at launch is taken as 0; state it with --dynamic-lds")?;
     }
+    if let Some(workgroups @ 1..) = record.workgroups_per_gpu {
+        writeln!(out, "  the whole GPU holds {} at once", count(workgroups, "work-group"))?;
+    }
     if let (Some(spills @ 1..), Some(scratch)) = (record.vgpr_spills, record.scratch_bytes) {
         let spills = format!(
             "spills {}, with {} of scratch per work-item",

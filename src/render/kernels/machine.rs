@@ -67,7 +67,7 @@ fn limiters(cell: &mut String, value: Option<crate::occupancy::Limiters>) {
 }
 
 /// The fields of the JSON record in the same order, which a test holds them to.
-const COLUMNS: [Column; 31] = [
+const COLUMNS: [Column; 32] = [
     ("file", |r, cell| text(cell, Some(&r.file))),
     ("member", |r, cell| text(cell, r.member.as_deref())),
     ("name", |r, cell| text(cell, Some(&r.name))),
@@ -93,6 +93,7 @@ const COLUMNS: [Column; 31] = [
     ("waves_per_simd", |r, cell| figure(cell, r.waves_per_simd)),
     ("max_waves_per_simd", |r, cell| figure(cell, r.max_waves_per_simd)),
     ("workgroups", |r, cell| figure(cell, r.workgroups)),
+    ("workgroups_per_gpu", |r, cell| shown(cell, r.workgroups_per_gpu)),
     ("best_waves_per_simd", |r, cell| figure(cell, r.best_waves_per_simd)),
     ("launch_error", |r, cell| text(cell, r.launch_error.as_deref())),
     ("limiters", |r, cell| limiters(cell, r.limiters)),

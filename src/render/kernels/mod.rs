@@ -27,6 +27,8 @@ pub enum Style {
         look: Look,
         /// Whether to name each kernel's file.
         with_files: bool,
+        /// Whether to show the work-groups that fill the GPU.
+        with_fill: bool,
     },
     /// One object, with the records under `kernels`.
     Json,
@@ -52,8 +54,8 @@ impl Style {
         expected: usize,
     ) -> io::Result<Chunk> {
         Ok(Chunk(match self {
-            Self::Table { look, with_files } => {
-                Content::Rows(Rows::new(records, look, with_files)?)
+            Self::Table { look, with_files, with_fill } => {
+                Content::Rows(Rows::new(records, look, with_files, with_fill)?)
             }
             Self::Json => Content::Bytes(machine::json(records, expected, b",\n", b"")?),
             Self::JsonLines => Content::Bytes(machine::json(records, expected, b"", b"\n")?),
@@ -112,8 +114,8 @@ impl Writer {
             return Ok(());
         }
         match self.style {
-            Style::Table { look, with_files } => {
-                row::write_heading(out, look, self.target_width, with_files)
+            Style::Table { look, with_files, with_fill } => {
+                row::write_heading(out, look, self.target_width, with_files, with_fill)
             }
             Style::Json => machine::begin_json(out),
             Style::JsonLines => Ok(()),

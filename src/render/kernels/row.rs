@@ -9,7 +9,7 @@ use crate::scan::{KernelRecord, SizeSource};
 use crate::text::printable;
 
 /// The columns between the target and the name, with the widths that a streamed table gives them.
-pub(super) const COLUMNS: [(&str, Align, usize); 10] = [
+const COLUMNS: [(&str, Align, usize); 11] = [
     ("VGPR", Align::Right, 4),
     ("AGPR", Align::Right, 4),
     ("SGPR", Align::Right, 4),
@@ -20,7 +20,13 @@ pub(super) const COLUMNS: [(&str, Align, usize); 10] = [
     ("WAVES", Align::Right, 10),
     ("LLVM22", Align::Right, 6),
     ("LIMIT", Align::Left, 13),
+    ("FILL", Align::Right, 5),
 ];
+
+/// The last column is shown only where a product was named.
+pub(super) fn columns(with_fill: bool) -> impl Iterator<Item = (&'static str, Align, usize)> {
+    COLUMNS.into_iter().take(COLUMNS.len() - usize::from(!with_fill))
+}
 
 /// Calls `cell` with the text of each of [`COLUMNS`].
 pub(super) fn cells(record: &KernelRecord, buffer: &mut String, mut cell: impl FnMut(Tone, &str)) {
@@ -75,6 +81,10 @@ pub(super) fn cells(record: &KernelRecord, buffer: &mut String, mut cell: impl F
         if waves == Some(0) { Tone::Bad } else { Tone::Plain },
         Some(format_args!("{}", record.limited_by())),
     );
+    match record.workgroups_per_gpu {
+        Some(workgroups) => put(Tone::Plain, Some(format_args!("{workgroups}"))),
+        None => put(Tone::Plain, None),
+    }
 }
 
 /// The file, and the member if it is an archive.
@@ -91,7 +101,7 @@ pub(super) struct Legend([bool; NOTES.len()]);
 
 type Note = (fn(&KernelRecord) -> bool, &'static str);
 
-const NOTES: [Note; 7] = [
+const NOTES: [Note; 8] = [
     (
         |_| true,
         "WAVES: resident per SIMD, of its slots. LLVM22: the compiler's own best-case figure.",
@@ -112,6 +122,7 @@ const NOTES: [Note; 7] = [
         KernelRecord::vgprs_are_a_bound,
         "≤  the metadata folds VGPRs and AGPRs into one count, so this is an upper bound.",
     ),
+    (|r| r.workgroups_per_gpu.is_some(), "FILL: the work-groups that fill the whole GPU once."),
     (|r| r.sgpr_spills > Some(0), "SPILL: VGPRs, then +Ns for SGPRs."),
     (
         |r| r.target.is_none(),
@@ -159,9 +170,10 @@ pub(super) fn write_heading(
     look: Look,
     target_width: usize,
     with_files: bool,
+    with_fill: bool,
 ) -> io::Result<()> {
     let mut line = format!("{:target_width$}", "TARGET");
-    for column in COLUMNS {
+    for column in columns(with_fill) {
         push_cell(&mut line, Look::default(), Tone::Plain, column.0, column);
     }
     line.push_str(if with_files { "  KERNEL  FILE" } else { "  KERNEL" });
@@ -179,6 +191,7 @@ impl Rows {
         records: impl Iterator<Item = KernelRecord>,
         look: Look,
         with_files: bool,
+        with_fill: bool,
     ) -> io::Result<Self> {
         let mut rows = Self { runs: Vec::new(), legend: Legend::default() };
         let mut current: Option<(Option<TargetId>, u8)> = None;
@@ -189,7 +202,7 @@ impl Rows {
                 rows.runs.push((record.target_label(), String::new()));
             }
             let Some((_, lines)) = rows.runs.last_mut() else { continue };
-            let mut columns = COLUMNS.into_iter();
+            let mut columns = columns(with_fill);
             cells(&record, &mut buffer, |tone, text| {
                 columns
                     .next()

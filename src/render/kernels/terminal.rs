@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
-use super::row::{COLUMNS, Legend, cells, place};
+use super::row::{Legend, cells, columns, place};
 use crate::isa::TargetId;
 use crate::render::{Align, Cell, Look, Table, Tone};
 use crate::scan::{KernelRecord, Order, Totals};
@@ -132,7 +132,8 @@ fn write_rows(
     with_files: bool,
 ) -> io::Result<()> {
     const LEAST_NAME_ROOM: usize = 24;
-    let columns = COLUMNS.map(|(heading, align, _)| (heading, align));
+    let with_fill = records.iter().any(|record| record.workgroups_per_gpu.is_some());
+    let columns = columns(with_fill).map(|(heading, align, _)| (heading, align));
     let mut table = Table::new([("TARGET", Align::Left)].into_iter().chain(columns));
     let (mut legend, mut buffer) = (Legend::default(), String::new());
     for record in records {

@@ -1,8 +1,149 @@
-use crate::console::Console;
+use std::path::PathBuf;
 
+use isa_info::compat::{Check, Destination};
+use isa_info::device::{Environment, OverrideError, Topology, parse_override};
+use isa_info::isa::RocmVersion;
+use isa_info::render::{Tone, compat as render, json};
+use isa_info::scan::Summary;
+
+use crate::console::{Console, Status};
+use crate::scan_args::{ScanArgs, inputs, report_gaps, report_problems};
+
+/// Say whether a build loads on a GPU, and if not, why and what to do
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  isa-info compat libfoo.so                      on this machine's GPUs
+  isa-info compat libfoo.so --device 'RX 6600'
+  isa-info compat app --device gfx1102 --override 11.0.0
+  isa-info compat build/ --device 'gfx90a:xnack+;MI300X' --rocm 6.1
+  isa-info compat torch-*.whl --all --format markdown
 
-pub fn run(_: Args, _: &mut Console) -> anyhow::Result<()> {
-    anyhow::bail!("not implemented")
+The rules come from the loader's source code, not from a run on a GPU.
+Exit codes: 0 it loads and fits, 1 it does not, 2 bad usage or input, 3 no device code or no GPU")]
+pub struct Args {
+    /// Built files, archives, packages or folders; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// GPUs by any name, in place of this machine's and its variables; repeat it or give a list
+    #[arg(long, short, value_name = "NAME")]
+    device: Vec<String>,
+    /// Judge under this HSA_OVERRIDE_GFX_VERSION, such as 11.0.0
+    #[arg(long = "override", value_name = "VERSION", value_parser = override_value)]
+    gfx_override: Option<String>,
+    /// Judge for the runtime of this ROCm release [default: a current one]
+    #[arg(long, value_name = "VERSION")]
+    rocm: Option<RocmVersion>,
+    /// Take the GPUs from a copy of /sys/class/kfd/kfd/topology [env: ISA_INFO_TOPOLOGY]
+    #[arg(long, value_name = "DIR", conflicts_with = "device")]
+    topology: Option<PathBuf>,
+    /// Print the support matrix: every processor and its products
+    #[arg(long, short, conflicts_with_all = ["device", "gfx_override", "topology"])]
+    all: bool,
+    /// How to print the result; markdown is for --all
+    #[arg(long, short, default_value = "human", ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    scan: ScanArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "text", alias = "table")]
+    Human,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+}
+
+pub fn override_value(text: &str) -> Result<String, OverrideError> {
+    parse_override(text.trim()).map(|processor| processor.version.to_string())
+}
+
+/// Says that variables which would change the answer for this machine do not apply to `--device`.
+pub fn note_ignored_variables(has_override: bool, console: &mut Console) {
+    let variables = [
+        (!has_override).then_some(("HSA_OVERRIDE_GFX_VERSION", "pass --override")),
+        Some(("HSA_XNACK", "name the mode, as in gfx90a:xnack+,")),
+    ];
+    for (variable, advice) in variables.into_iter().flatten() {
+        if std::env::var_os(variable).is_some() {
+            console.note(format!("{variable} is set, and --device ignores it; {advice} to apply it"));
+        }
+    }
+}
+
+pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
+    anyhow::ensure!(args.all || args.format != Format::Markdown, "--format markdown needs --all");
+    // The check filters targets itself, since it has to see the bundles that lack them.
+    let targets = std::mem::take(&mut args.scan.target);
+    let mut check = Check::new().scanner(args.scan.scanner(console)?).launch(args.scan.launch()).rocm(args.rocm);
+    for list in &targets {
+        check = isa_info::gpus(list)?.iter().fold(check, |check, gpu| check.target(gpu.target));
+    }
+    args.scan.target = targets;
+    if args.all { print_matrix(&args, &check, console) } else { print_verdicts(&args, &check, console) }
+}
+
+fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destination>> {
+    let gfx_override = args.gfx_override.as_deref();
+    if !args.device.is_empty() {
+        let gpus = isa_info::gpus(&args.device.join(";"))?;
+        if let Some(gpu) = gpus.iter().find(|gpu| gpu.target.processor.is_generic) {
+            let generic = gpu.target.processor;
+            let members = isa_info::text::join(generic.members(), ",");
+            anyhow::bail!("{generic} is a target and not a GPU; for its chips, pass --device {members}");
+        }
+        note_ignored_variables(gfx_override.is_some(), console);
+        return Ok(gpus.into_iter().map(|gpu| Destination::named(gpu, gfx_override)).collect());
+    }
+    let topology = args.topology.clone().map_or_else(Topology::from_process, Topology::recorded);
+    let environment = gfx_override.into_iter().fold(Environment::from_process(), Environment::with_override);
+    let (machine, destinations) = Destination::on_machine(&topology, &environment)?;
+    machine.damaged.iter().for_each(|damage| console.error(damage));
+    if destinations.is_empty() {
+        console.raise(Status::NothingToExamine);
+        let reason = format!("{}; name a GPU with --device, or see them all with --all", machine.why_no_gpu());
+        console.message(Tone::Warning, "nothing to examine", reason);
+    }
+    Ok(destinations)
+}
+
+fn print_verdicts(args: &Args, check: &Check, console: &mut Console) -> anyhow::Result<()> {
+    let destinations = destinations(args, console)?;
+    let report = check.run(inputs(&args.paths), &destinations);
+    if !report.passed() {
+        console.raise(Status::Finding);
+    }
+    report_scan(args, &report.summary, report.has_code, console);
+    match args.format {
+        Format::Json => json::write(&mut console.out, &render::VerdictList::of(&report))?,
+        _ => render::write_verdicts(&mut console.out, console.look, &report)?,
+    }
+    Ok(())
+}
+
+fn print_matrix(args: &Args, check: &Check, console: &mut Console) -> anyhow::Result<()> {
+    let matrix = check.matrix(inputs(&args.paths));
+    report_scan(args, &matrix.summary, !matrix.files.is_empty(), console);
+    for library in matrix.summary.split_libraries.iter().filter(|_| matrix.lacks_archives) {
+        console.raise(Status::Finding);
+        if !library.missing.is_empty() {
+            console.warning(format!("{}: no kpack archive at {}", library.location, library.missing.join(", ")));
+        }
+    }
+    match args.format {
+        Format::Json => json::write(&mut console.out, &render::SupportMatrix::of(&matrix))?,
+        _ if matrix.files.is_empty() => {}
+        Format::Human => render::write_matrix(&mut console.out, console.look, &matrix)?,
+        Format::Markdown => render::write_markdown(&mut console.out, &matrix)?,
+    }
+    Ok(())
+}
+
+/// Code without figures is worth a note only where it explains why there is no verdict.
+fn report_scan(args: &Args, summary: &Summary, has_code: bool, console: &mut Console) {
+    if has_code { report_problems(summary, console) } else { report_gaps(summary, console) }
+    if !has_code || (!args.scan.kernel.is_empty() && summary.kernels == 0) {
+        args.scan.report_nothing(summary, &args.paths, console);
+    }
 }

@@ -2,12 +2,15 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use isa_info::compat::Destination;
+use isa_info::isa::Gpu;
 use isa_info::occupancy::Limiter;
 use isa_info::render::kernels::{Screen, Style, Writer, explain};
 use isa_info::render::{Tone, chart};
-use isa_info::scan::{KernelRecord, Object, Order, Scanner, Summary};
-use isa_info::text::count;
+use isa_info::scan::{Inventory, KernelRecord, LaunchOptions, Object, Order, Scanner, Summary};
+use isa_info::text::{count, join};
 
+use super::compat::{override_value, note_ignored_variables};
 use crate::args::one_of;
 use crate::console::{Console, Status};
 use crate::scan_args::{ScanArgs, inputs, report_gaps};
@@ -21,6 +24,7 @@ const CHUNK_RECORDS: usize = 1024;
   isa-info kernels libfoo.so
   isa-info kernels build/ --target gfx942 --sort spills --limit 20
   isa-info kernels app --kernel 'gemm<*>' --workgroup-size 16x16 --explain
+  isa-info kernels libfoo.so --device 'RX 7600' --override 11.0.0
   isa-info kernels torch-*.whl --format jsonl")]
 pub struct Args {
     /// Built files, archives, packages or folders; - is standard input
@@ -29,6 +33,12 @@ pub struct Args {
     /// How to print the kernels
     #[arg(long, short, default_value = "human", ignore_case = true)]
     format: Format,
+    /// Keep only the code that this GPU would load, with its occupancy there
+    #[arg(long, short, value_name = "NAME", value_parser = isa_info::gpu, conflicts_with = "target")]
+    device: Option<Gpu>,
+    /// Take --device to run under this HSA_OVERRIDE_GFX_VERSION
+    #[arg(long = "override", value_name = "VERSION", value_parser = override_value, requires = "device")]
+    gfx_override: Option<String>,
     /// Sort, worst first
     #[arg(long, short, value_name = "BY", value_parser = one_of::<Order>(), ignore_case = true)]
     sort: Option<Order>,
@@ -81,10 +91,20 @@ enum Output {
 
 impl Args {
     fn records(&self, object: &Object) -> impl Iterator<Item = KernelRecord> {
-        object
-            .records_with(|_| self.scan.launch())
-            .map(|(_, record)| record)
-            .filter(|record| self.keeps(record))
+        let processor = self.device.map(|gpu| gpu.target.processor);
+        let launch = LaunchOptions { processor, ..self.scan.launch() };
+        let compute_units = self.compute_units();
+        object.records_with(move |_| launch).filter(|(_, record)| self.keeps(record)).map(
+            move |(_, mut record)| {
+                record.workgroups_per_gpu = (record.occupancy.zip(compute_units))
+                    .map(|(occupancy, units)| occupancy.workgroups_per_gpu(units));
+                record
+            },
+        )
+    }
+
+    fn compute_units(&self) -> Option<u32> {
+        self.device?.product?.compute_units_per_gpu()
     }
 
     fn keeps(&self, record: &KernelRecord) -> bool {
@@ -109,7 +129,7 @@ impl Args {
             Format::Human if console.look.width.is_some() => {
                 return Output::Screen(Screen::new(self.all || self.is_reordered()));
             }
-            Format::Human => Style::Table { look: console.look, with_files: self.names_files() },
+            Format::Human => Style::Table { look: console.look, with_files: self.names_files(), with_fill: self.compute_units().is_some() },
             Format::Json => Style::Json,
             Format::Jsonl => Style::JsonLines,
             Format::Csv => Style::Csv,
@@ -120,9 +140,12 @@ impl Args {
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let scanner = args.scan.scanner(console)?;
+    if args.device.is_some() {
+        note_ignored_variables(args.gfx_override.is_some(), console);
+    }
     let mut output = args.output(console);
     let mut written = Ok(());
-    let (summary, shown) = if args.is_reordered() || args.plot.is_some() {
+    let (summary, shown) = if args.is_reordered() || args.plot.is_some() || args.device.is_some() {
         let (summary, records) = collect(&args, &scanner);
         plot(&args, &records)?;
         written = records
@@ -163,7 +186,12 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         Output::Explain => Ok(()),
     });
     report_gaps(&summary, console);
-    if summary.kernels == 0 {
+    if let Some(gpu) = args.device.filter(|_| summary.code_objects == 0 && !summary.other_targets.is_empty()) {
+        console.raise(Status::NothingToExamine);
+        let (device, others) = (gpu.target.as_device(), join(&summary.other_targets, ", "));
+        let reason = format!("{device} would load no machine code out of {others}; `isa-info compat` says why");
+        console.message(Tone::Warning, "nothing to examine", reason);
+    } else if summary.kernels == 0 {
         args.scan.report_nothing(&summary, &args.paths, console);
     } else if shown == 0 {
         console.raise(Status::NothingToExamine);
@@ -178,14 +206,22 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
 
 fn collect(args: &Args, scanner: &Scanner) -> (Summary, Vec<KernelRecord>) {
     let mut records = Vec::new();
-    let summary = scanner.stream(
+    let summary = match args.device {
+        Some(gpu) => {
+            let destination = Destination::named(gpu, args.gfx_override.as_deref());
+            let Inventory { objects, summary, .. } = destination.scan(scanner, inputs(&args.paths));
+            objects.into_iter().for_each(|object| records.extend(args.records(&object)));
+            summary
+        }
+        None => scanner.stream(
         inputs(&args.paths),
         |object| args.records(&object).collect::<Vec<_>>(),
         |more| {
             records.extend(more);
             ControlFlow::Continue(())
         },
-    );
+    ),
+    };
     args.sort.inspect(|order| order.sort(&mut records));
     if args.reverse {
         records.reverse();
