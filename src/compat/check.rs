@@ -97,7 +97,8 @@ impl Check {
         let plans: Vec<_> = (binaries.iter())
             .flat_map(|binary| destinations.iter().map(|to| Plan::new(binary, to, self.rocm)))
             .collect();
-        let fits = fits.unwrap_or_else(|| self.check_kernels(&inputs, destinations, &plans, &mut summary));
+        let fits =
+            fits.unwrap_or_else(|| self.check_kernels(&inputs, destinations, &plans, &mut summary));
         let damaged = damaged_files(&summary);
         let verdict = |plan: Plan<'_>| {
             let complete = !damaged.contains(&plan.binary.file);
@@ -112,7 +113,12 @@ impl Check {
         }
     }
 
-    pub(super) fn survey(&self, inputs: &[Input], destinations: &[Destination], depth: Depth) -> Survey {
+    pub(super) fn survey(
+        &self,
+        inputs: &[Input],
+        destinations: &[Destination],
+        depth: Depth,
+    ) -> Survey {
         let (mut collector, mut fits) = (Collector::default(), Fits::default());
         let has_kernels = depth > Depth::Headers;
         let destinations = if has_kernels { destinations } else { &[] };
@@ -172,16 +178,22 @@ impl Check {
         if targets.is_empty() {
             return fits;
         }
-        let second = targets.into_iter().fold(self.scanner.clone(), Scanner::target).depth(Depth::Kernels).stream(
-            inputs.iter().filter(|input| names.contains(input.name())).cloned(),
-            |object: Object| Fits::of(&object, destinations, self.launch),
-            |more| {
-                fits.merge(more);
-                ControlFlow::Continue(())
-            },
-        );
+        let second = targets
+            .into_iter()
+            .fold(self.scanner.clone(), Scanner::target)
+            .depth(Depth::Kernels)
+            .stream(
+                inputs.iter().filter(|input| names.contains(input.name())).cloned(),
+                |object: Object| Fits::of(&object, destinations, self.launch),
+                |more| {
+                    fits.merge(more);
+                    ControlFlow::Continue(())
+                },
+            );
         let known: HashSet<_> = summary.problems.iter().map(Problem::to_string).collect();
-        let is_new = |problem: &Problem| !is_missing_archive(problem) && !known.contains(&problem.to_string());
+        let is_new = |problem: &Problem| {
+            !is_missing_archive(problem) && !known.contains(&problem.to_string())
+        };
         summary.problems.extend(second.problems.into_iter().filter(is_new));
         fits
     }
@@ -199,13 +211,19 @@ fn damaged_files(summary: &Summary) -> HashSet<&Arc<str>> {
 
 /// HIP gives up at the first visible device without code, so one GPU can break another.
 fn spoiler_warning(results: &[Verdict], destinations: &[Destination]) -> Option<String> {
-    let lacks_code = |verdict: &Verdict| !verdict.loads || verdict.reasons.iter().any(|r| r.cause == Cause::Override);
-    let fails = |index: usize| results.iter().skip(index).step_by(destinations.len()).any(lacks_code);
-    let (bad, good): (Vec<_>, Vec<_>) = destinations.iter().enumerate().partition(|&(index, _)| fails(index));
+    let lacks_code = |verdict: &Verdict| {
+        !verdict.loads || verdict.reasons.iter().any(|r| r.cause == Cause::Override)
+    };
+    let fails =
+        |index: usize| results.iter().skip(index).step_by(destinations.len()).any(lacks_code);
+    let (bad, good): (Vec<_>, Vec<_>) =
+        destinations.iter().enumerate().partition(|&(index, _)| fails(index));
     let is_machine = good.first()?.1.hip_index.is_some();
     let all_integrated = bad.first()?.1.is_integrated && bad.iter().all(|(_, to)| to.is_integrated);
     // Named devices are mostly a list of alternatives; an APU beside one card may be a machine.
-    if !is_machine && !(all_integrated && bad.len() == 1 && good.iter().all(|(_, to)| !to.is_integrated)) {
+    if !is_machine
+        && !(all_integrated && bad.len() == 1 && good.iter().all(|(_, to)| !to.is_integrated))
+    {
         return None;
     }
     let describe = |(index, to): &(usize, &Destination)| {

@@ -85,8 +85,10 @@ impl Check {
     pub fn matrix(&self, inputs: impl IntoIterator<Item = impl Into<Input>>) -> Matrix {
         let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
         let chips = || isa::processors().iter().filter(|processor| !processor.is_generic);
-        let destinations: Vec<_> = chips().map(|chip| Destination::named(chip.into(), None)).collect();
-        let Survey { binaries, summary, fits } = self.survey(&inputs, &destinations, Depth::Kernels);
+        let destinations: Vec<_> =
+            chips().map(|chip| Destination::named(chip.into(), None)).collect();
+        let Survey { binaries, summary, fits } =
+            self.survey(&inputs, &destinations, Depth::Kernels);
         let binaries: Vec<_> = binaries.iter().filter(|binary| binary.has_code()).collect();
         let judge = Judge {
             binaries: &binaries,
@@ -97,7 +99,10 @@ impl Check {
         Matrix {
             files: binaries.iter().map(ToString::to_string).collect(),
             rocm: self.rocm,
-            processors: chips().filter(|_| !binaries.is_empty()).map(|chip| judge.row(chip)).collect(),
+            processors: chips()
+                .filter(|_| !binaries.is_empty())
+                .map(|chip| judge.row(chip))
+                .collect(),
             lacks_archives: binaries.iter().any(|binary| binary.bundles.is_empty()),
             summary,
         }
@@ -141,22 +146,32 @@ impl Judge<'_> {
                 gfx_override: Some(disguise.processor.version.to_string()),
                 ..row(Support::Override, &disguise.picked, fit)
             },
-            None => MatrixRow { note: self.shortfall(usual), ..row(Support::Unsupported, &[], Fit::default()) },
+            None => MatrixRow {
+                note: self.shortfall(usual),
+                ..row(Support::Unsupported, &[], Fit::default())
+            },
         }
     }
 
     /// What keeps `device` from being supported, unless there is plainly no code for it.
     fn shortfall(&self, device: TargetId) -> Option<String> {
-        let loads: Vec<_> = self.binaries.iter().map(|binary| (binary, load(binary, device, self.rocm))).collect();
+        let loads: Vec<_> =
+            self.binaries.iter().map(|binary| (binary, load(binary, device, self.rocm))).collect();
         let has_some = loads.iter().any(|(_, load)| {
             !load.picked.is_empty()
-                || load.reasons.iter().any(|reason| !matches!(reason.cause, Cause::Processor | Cause::MissingArchive))
+                || load
+                    .reasons
+                    .iter()
+                    .any(|reason| !matches!(reason.cause, Cause::Processor | Cause::MissingArchive))
         });
-        let mut failures = loads.iter().filter_map(|(binary, load)| Some((binary, load.reasons.first()?)));
+        let mut failures =
+            loads.iter().filter_map(|(binary, load)| Some((binary, load.reasons.first()?)));
         let (binary, reason) = failures.next().filter(|_| has_some)?;
         Some(match (loads.len(), 1 + failures.count()) {
             (1, _) => reason.message.clone(),
-            (files, failing) => format!("fails in {failing} of {} (first: {binary})", count(files, "file")),
+            (files, failing) => {
+                format!("fails in {failing} of {} (first: {binary})", count(files, "file"))
+            }
         })
     }
 }

@@ -20,7 +20,8 @@ pub(super) struct Plan<'a> {
 /// What loads as the binary is, where code that has yet to be linked does not.
 pub(super) fn load(binary: &Binary, device: TargetId, rocm: Option<RocmVersion>) -> Load<'_> {
     let mut load = Loader::new(device).rocm(rocm).load(binary);
-    let unlinked: Vec<_> = load.picked.extract_if(.., |(_, entry)| entry.code == Code::Uncompiled).collect();
+    let unlinked: Vec<_> =
+        load.picked.extract_if(.., |(_, entry)| entry.code == Code::Uncompiled).collect();
     if let Some((_, first)) = unlinked.first() {
         load.reasons.push(Reason {
             cause: Cause::NotLinked,
@@ -43,7 +44,10 @@ pub(super) fn disguises<'a>(
     rocm: Option<RocmVersion>,
 ) -> Vec<Disguise<'a>> {
     let disguise = |processor| {
-        Some(Disguise { processor, picked: load_all(binaries, posing_as(device, processor), rocm)? })
+        Some(Disguise {
+            processor,
+            picked: load_all(binaries, posing_as(device, processor), rocm)?,
+        })
     };
     siblings(device.processor).filter_map(disguise).collect()
 }
@@ -62,7 +66,11 @@ pub(super) fn load_all<'a>(
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(binary: &'a Binary, destination: &'a Destination, rocm: Option<RocmVersion>) -> Self {
+    pub fn new(
+        binary: &'a Binary,
+        destination: &'a Destination,
+        rocm: Option<RocmVersion>,
+    ) -> Self {
         let mut plan = Self {
             binary,
             destination,
@@ -88,11 +96,13 @@ impl<'a> Plan<'a> {
             )),
             _ => {}
         }
-        let lacks_code = |reason: &Reason| matches!(reason.cause, Cause::Processor | Cause::MissingArchive);
+        let lacks_code =
+            |reason: &Reason| matches!(reason.cause, Cause::Processor | Cause::MissingArchive);
         if let Some(real) = destination.target.filter(|_| plan.reasons.iter().any(lacks_code)) {
             plan.disguises = disguises(&[binary], real, rocm);
         }
-        let is_relocatable = |entry: &Entry| matches!(entry.code, Code::Machine { relocatable: true, .. });
+        let is_relocatable =
+            |entry: &Entry| matches!(entry.code, Code::Machine { relocatable: true, .. });
         if plan.picked.iter().any(|(_, entry)| is_relocatable(entry)) {
             plan.notes.push("a code object is relocatable, and has to be linked first".into());
         }
@@ -125,7 +135,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn weigh_override(&mut self, set: &Override, real: &'static Processor, claimed: &Processor, without: Load<'a>) {
+    fn weigh_override(
+        &mut self,
+        set: &Override,
+        real: &'static Processor,
+        claimed: &Processor,
+        without: Load<'a>,
+    ) {
         let unset = format!("unset {}", set.variable);
         let is_needless = without.reasons.is_empty();
         if self.loads && !siblings(real).any(|sibling| sibling == claimed) {
@@ -138,7 +154,8 @@ impl<'a> Plan<'a> {
             );
             self.object(Cause::Override, message, fix);
         } else if self.loads {
-            let aside = if is_needless { "it also loads without" } else { "AMD does not support this" };
+            let aside =
+                if is_needless { "it also loads without" } else { "AMD does not support this" };
             self.notes.push(format!("{real} claims to be {claimed} through {set}; {aside}"));
         } else if is_needless {
             let inner = std::mem::take(&mut self.reasons).remove(0).message;
@@ -147,7 +164,9 @@ impl<'a> Plan<'a> {
         } else if self.reasons.iter().all(|reason| reason.cause == Cause::Processor) {
             // The fix is for the real chip, and not for the one that it poses as.
             (self.picked, self.reasons) = (without.picked, without.reasons);
-            self.reasons.iter_mut().for_each(|reason| reason.fix = format!("{unset}, and {}", reason.fix));
+            self.reasons
+                .iter_mut()
+                .for_each(|reason| reason.fix = format!("{unset}, and {}", reason.fix));
             self.notes.push(format!("{set} does not help, as code for {claimed} is missing too"));
         } else {
             self.notes.push(format!("{real} claims to be {claimed} through {set}"));

@@ -154,7 +154,7 @@ impl Loader {
                     "{}, which loads in either {feature} mode",
                     rebuild_for(processor.into())
                 );
-                let can_switch = cause == Cause::Xnack && (is_on || processor.version.major < 10);
+                let can_switch = cause == Cause::Xnack && (is_on || !processor.xnack_stays_off);
                 (
                     format!(
                         "the device has {feature}{has}, and the code needs {feature}{needs}: it is for {}",
@@ -178,9 +178,9 @@ impl Loader {
             ),
             _ => (
                 match labels(entries()).join(", ") {
- others if others.is_empty() => format!("no code for {processor}"),
- others => format!("no code for {processor}, only for {others}"),
-},
+                    others if others.is_empty() => format!("no code for {processor}"),
+                    others => format!("no code for {processor}, only for {others}"),
+                },
                 binary.advice(
                     &[processor],
                     self.rocm.is_none_or(|rocm| rocm.min_generic_version().is_some()),

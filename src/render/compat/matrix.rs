@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use crate::compat::{Matrix, MatrixRow, Support};
-use crate::render::{Align, Cell, Look, Table, Tone, markdown};
-use crate::text::{count, printable};
+use crate::render::lint::markdown::code;
+use crate::render::{Align, Cell, Look, Table, Tone};
+use crate::text::{count, join, printable};
 
 const OVERRIDE_NOTE: &str = "override: loads with HSA_OVERRIDE_GFX_VERSION set to that value, which AMD does not support. Registers and LDS were checked, and instructions were not.";
 
@@ -19,7 +20,9 @@ fn title(matrix: &Matrix) -> String {
 
 /// The kind of support, with the override's value.
 fn support(row: &MatrixRow) -> String {
-    row.gfx_override.as_ref().map_or_else(|| row.support.to_string(), |value| format!("override {value}"))
+    row.gfx_override
+        .as_ref()
+        .map_or_else(|| row.support.to_string(), |value| format!("override {value}"))
 }
 
 fn remarks(row: &MatrixRow) -> impl Iterator<Item = String> {
@@ -35,7 +38,9 @@ fn has_override(matrix: &Matrix) -> bool {
 /// Writes a row for each processor, then the remarks.
 pub fn write_matrix(out: &mut dyn Write, look: Look, matrix: &Matrix) -> io::Result<()> {
     writeln!(out, "{}\n", look.paint(Tone::Strong, printable(&title(matrix))))?;
-    let mut table = Table::new(["PROCESSOR", "FAMILY", "SUPPORT", "PRODUCTS"].map(|heading| (heading, Align::Left)));
+    let mut table = Table::new(
+        ["PROCESSOR", "FAMILY", "SUPPORT", "PRODUCTS"].map(|heading| (heading, Align::Left)),
+    );
     let mut footnotes = Vec::new();
     for row in &matrix.processors {
         let tone = match row.support {
@@ -63,17 +68,26 @@ pub fn write_matrix(out: &mut dyn Write, look: Look, matrix: &Matrix) -> io::Res
 
 /// Writes the matrix as a Markdown table, with the supported processors first.
 pub fn write_markdown(out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
-    writeln!(out, "### {}\n", markdown::text(&title(matrix)))?;
-    writeln!(out, "| Processor | Family | Support | Products | Notes |\n| --- | --- | --- | --- | --- |")?;
+    writeln!(out, "### {}\n", code(&title(matrix)))?;
+    writeln!(
+        out,
+        "| Processor | Family | Support | Products | Notes |\n| --- | --- | --- | --- | --- |"
+    )?;
     let mut rows: Vec<_> = matrix.processors.iter().collect();
     rows.sort_by_key(|row| row.support);
     for row in rows {
-        let notes = remarks(row).collect::<Vec<_>>().join("; ");
-        let (products, notes) = (markdown::text(&row.products.join(", ")), markdown::text(&notes));
-        writeln!(out, "| {} | {} | {} | {products} | {notes} |", row.processor, row.family, support(row))?;
+        let notes = join(remarks(row).map(|remark| code(&remark).replace('|', "\\|")), "; ");
+        let products = row.products.join(", ");
+        writeln!(
+            out,
+            "| {} | {} | {} | {products} | {notes} |",
+            row.processor,
+            row.family,
+            support(row)
+        )?;
     }
     if has_override(matrix) {
-        writeln!(out, "\n{}", markdown::text(OVERRIDE_NOTE))?;
+        writeln!(out, "\n{}", OVERRIDE_NOTE)?;
     }
     if !matrix.summary.problems.is_empty() {
         writeln!(out, "\nPart of the input could not be read, so this table may be wrong.")?;

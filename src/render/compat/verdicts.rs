@@ -15,7 +15,8 @@ const MAX_UNFIT_ROWS: usize = 10;
 pub fn write_verdicts(out: &mut dyn Write, look: Look, report: &Report) -> io::Result<()> {
     let binaries = report.results.chunk_by(|a, b| (&a.file, &a.member) == (&b.file, &b.member));
     for (index, verdicts) in binaries.enumerate() {
-        let name = join(std::iter::once(&*verdicts[0].file).chain(verdicts[0].member.as_deref()), " > ");
+        let name =
+            join(std::iter::once(&*verdicts[0].file).chain(verdicts[0].member.as_deref()), " > ");
         let gap = if index > 0 { "\n" } else { "" };
         writeln!(out, "{gap}{}", look.paint(Tone::Strong, printable(&name)))?;
         let mut kinds: Vec<Vec<&Verdict>> = Vec::new();
@@ -92,14 +93,18 @@ fn write_verdict(out: &mut dyn Write, look: Look, alike: &[&Verdict]) -> io::Res
             unfit => format!("{} would load but not fit", thousands(unfit as u64)),
         };
         let (kernels, chip) = (count(checked, "kernel"), device.processor);
-        lines.push(("  checked", format!("{kernels} against the registers and LDS of {chip}: {found}")));
+        lines.push((
+            "  checked",
+            format!("{kernels} against the registers and LDS of {chip}: {found}"),
+        ));
     }
     let shown = look.width.map_or(usize::MAX, |_| MAX_UNFIT_ROWS);
     lines.extend(verdict.unfit.iter().take(shown).map(|unfit| ("  unfit", describe(unfit, look))));
     if let Some(more @ 1..) = verdict.unfit.len().checked_sub(shown) {
         lines.push(("  unfit", format!("{} more; a pipe shows them", thousands(more as u64))));
     }
-    let fields: Vec<_> = lines.iter().map(|(label, text)| (*label, Some(printable(text).into_owned()))).collect();
+    let fields: Vec<_> =
+        lines.iter().map(|(label, text)| (*label, Some(printable(text).into_owned()))).collect();
     write_sentences(out, look, &fields)
 }
 

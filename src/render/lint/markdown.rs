@@ -9,7 +9,7 @@ use crate::text::{count, printable};
 const COMMENT_BYTES: usize = 60_000;
 
 /// `text` as a code span, in which no markup, link or mention takes effect.
-fn code(text: &str) -> String {
+pub(in crate::render) fn code(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest + 1);
     let space = if longest > 0 { " " } else { "" };

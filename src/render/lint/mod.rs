@@ -2,7 +2,7 @@
 
 mod github;
 mod human;
-mod markdown;
+pub(super) mod markdown;
 mod sarif;
 
 use serde::Serialize;

@@ -67,7 +67,8 @@ pub fn note_ignored_variables(has_override: bool, console: &mut Console) {
     ];
     for (variable, advice) in variables.into_iter().flatten() {
         if std::env::var_os(variable).is_some() {
-            console.note(format!("{variable} is set, and --device ignores it; {advice} to apply it"));
+            console
+                .note(format!("{variable} is set, and --device ignores it; {advice} to apply it"));
         }
     }
 }
@@ -76,12 +77,19 @@ pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
     anyhow::ensure!(args.all || args.format != Format::Markdown, "--format markdown needs --all");
     // The check filters targets itself, since it has to see the bundles that lack them.
     let targets = std::mem::take(&mut args.scan.target);
-    let mut check = Check::new().scanner(args.scan.scanner(console)?).launch(args.scan.launch()).rocm(args.rocm);
+    let mut check = Check::new()
+        .scanner(args.scan.scanner(console)?)
+        .launch(args.scan.launch())
+        .rocm(args.rocm);
     for list in &targets {
         check = isa_info::gpus(list)?.iter().fold(check, |check, gpu| check.target(gpu.target));
     }
     args.scan.target = targets;
-    if args.all { print_matrix(&args, &check, console) } else { print_verdicts(&args, &check, console) }
+    if args.all {
+        print_matrix(&args, &check, console)
+    } else {
+        print_verdicts(&args, &check, console)
+    }
 }
 
 fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destination>> {
@@ -91,18 +99,24 @@ fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destin
         if let Some(gpu) = gpus.iter().find(|gpu| gpu.target.processor.is_generic) {
             let generic = gpu.target.processor;
             let members = isa_info::text::join(generic.members(), ",");
-            anyhow::bail!("{generic} is a target and not a GPU; for its chips, pass --device {members}");
+            anyhow::bail!(
+                "{generic} is a target and not a GPU; for its chips, pass --device {members}"
+            );
         }
         note_ignored_variables(gfx_override.is_some(), console);
         return Ok(gpus.into_iter().map(|gpu| Destination::named(gpu, gfx_override)).collect());
     }
     let topology = args.topology.clone().map_or_else(Topology::from_process, Topology::recorded);
-    let environment = gfx_override.into_iter().fold(Environment::from_process(), Environment::with_override);
+    let environment =
+        gfx_override.into_iter().fold(Environment::from_process(), Environment::with_override);
     let (machine, destinations) = Destination::on_machine(&topology, &environment)?;
     machine.damaged.iter().for_each(|damage| console.error(damage));
     if destinations.is_empty() {
         console.raise(Status::NothingToExamine);
-        let reason = format!("{}; name a GPU with --device, or see them all with --all", machine.why_no_gpu());
+        let reason = format!(
+            "{}; name a GPU with --device, or see them all with --all",
+            machine.why_no_gpu()
+        );
         console.message(Tone::Warning, "nothing to examine", reason);
     }
     Ok(destinations)
@@ -128,7 +142,11 @@ fn print_matrix(args: &Args, check: &Check, console: &mut Console) -> anyhow::Re
     for library in matrix.summary.split_libraries.iter().filter(|_| matrix.lacks_archives) {
         console.raise(Status::Finding);
         if !library.missing.is_empty() {
-            console.warning(format!("{}: no kpack archive at {}", library.location, library.missing.join(", ")));
+            console.warning(format!(
+                "{}: no kpack archive at {}",
+                library.location,
+                library.missing.join(", ")
+            ));
         }
     }
     match args.format {
@@ -142,7 +160,11 @@ fn print_matrix(args: &Args, check: &Check, console: &mut Console) -> anyhow::Re
 
 /// Code without figures is worth a note only where it explains why there is no verdict.
 fn report_scan(args: &Args, summary: &Summary, has_code: bool, console: &mut Console) {
-    if has_code { report_problems(summary, console) } else { report_gaps(summary, console) }
+    if has_code {
+        report_problems(summary, console)
+    } else {
+        report_gaps(summary, console)
+    }
     if !has_code || (!args.scan.kernel.is_empty() && summary.kernels == 0) {
         args.scan.report_nothing(summary, &args.paths, console);
     }

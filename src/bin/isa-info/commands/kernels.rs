@@ -10,7 +10,7 @@ use isa_info::render::{Tone, chart};
 use isa_info::scan::{Inventory, KernelRecord, LaunchOptions, Object, Order, Scanner, Summary};
 use isa_info::text::{count, join};
 
-use super::compat::{override_value, note_ignored_variables};
+use super::compat::{note_ignored_variables, override_value};
 use crate::args::one_of;
 use crate::console::{Console, Status};
 use crate::scan_args::{ScanArgs, inputs, report_gaps};
@@ -129,7 +129,11 @@ impl Args {
             Format::Human if console.look.width.is_some() => {
                 return Output::Screen(Screen::new(self.all || self.is_reordered()));
             }
-            Format::Human => Style::Table { look: console.look, with_files: self.names_files(), with_fill: self.compute_units().is_some() },
+            Format::Human => Style::Table {
+                look: console.look,
+                with_files: self.names_files(),
+                with_fill: self.compute_units().is_some(),
+            },
             Format::Json => Style::Json,
             Format::Jsonl => Style::JsonLines,
             Format::Csv => Style::Csv,
@@ -186,10 +190,14 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         Output::Explain => Ok(()),
     });
     report_gaps(&summary, console);
-    if let Some(gpu) = args.device.filter(|_| summary.code_objects == 0 && !summary.other_targets.is_empty()) {
+    if let Some(gpu) =
+        args.device.filter(|_| summary.code_objects == 0 && !summary.other_targets.is_empty())
+    {
         console.raise(Status::NothingToExamine);
         let (device, others) = (gpu.target.as_device(), join(&summary.other_targets, ", "));
-        let reason = format!("{device} would load no machine code out of {others}; `isa-info compat` says why");
+        let reason = format!(
+            "{device} would load no machine code out of {others}; `isa-info compat` says why"
+        );
         console.message(Tone::Warning, "nothing to examine", reason);
     } else if summary.kernels == 0 {
         args.scan.report_nothing(&summary, &args.paths, console);
@@ -214,13 +222,13 @@ fn collect(args: &Args, scanner: &Scanner) -> (Summary, Vec<KernelRecord>) {
             summary
         }
         None => scanner.stream(
-        inputs(&args.paths),
-        |object| args.records(&object).collect::<Vec<_>>(),
-        |more| {
-            records.extend(more);
-            ControlFlow::Continue(())
-        },
-    ),
+            inputs(&args.paths),
+            |object| args.records(&object).collect::<Vec<_>>(),
+            |more| {
+                records.extend(more);
+                ControlFlow::Continue(())
+            },
+        ),
     };
     args.sort.inspect(|order| order.sort(&mut records));
     if args.reverse {
