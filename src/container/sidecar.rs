@@ -24,6 +24,7 @@ pub struct Sidecar {
 }
 
 /// The name that the sidecar of the file `name` would have.
+#[cfg(feature = "packages")]
 pub(super) fn name_for(name: &str) -> Option<String> {
     name.strip_suffix(".hsaco").map(|stem| format!("{stem}.json"))
 }

@@ -152,18 +152,19 @@ fn figures(device: &Device) -> Finding {
         ("KiB of LDS", driver.lds_size_in_kb, processor.lds.bytes_per_cu / 1024),
     ];
     let reported = pairs.iter().filter_map(|&(name, found, known)| Some((name, found?, known)));
-    let mut differences: Vec<_> = (reported.clone())
+    let differences: Vec<_> = (reported.clone())
         .filter(|(_, found, known)| found != known)
         .map(|(name, found, known)| format!("{name} is {found} where {processor} has {known}"))
         .collect();
-    if let Some(other) = device.pci_device_id.and_then(isa::by_pci_id).filter(|&p| p != processor) {
-        differences.push(format!("the PCI id is that of {other}, not {processor}"));
-    }
+    let other = device.pci_device_id.and_then(isa::by_pci_id).filter(|&other| other != processor);
     let fits_no_product = device.product.is_none()
         && device.product_candidates.is_empty()
         && products_with_id(processor, device.pci_device_id).next().is_some();
     if !differences.is_empty() {
         (Outcome::Fail, differences.join("; "))
+    } else if let Some(other) = other {
+        // Not a failure: the database's ranges of ids enclose some that it has never seen.
+        (Outcome::Warning, format!("the PCI id suggests {other}, not {processor}"))
     } else if let Some(units) = device.compute_units.filter(|_| fits_no_product) {
         // Not a failure: the list of products is not complete, and some kernels miscount on APUs.
         (Outcome::Warning, format!("no known product with this PCI id has {units} CUs"))

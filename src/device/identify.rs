@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::topology::GpuNode;
 use super::{BandwidthSource, Device, DriverFigures, Environment};
-use crate::isa::{self, IsaVersion, Matrix, Processor, Product, ProductKind};
+use crate::isa::{self, IsaVersion, Processor, Product, ProductKind};
 
 const AMD_VENDOR_ID: u16 = 0x1002;
 /// A card has one PCI function number for each partition.
@@ -80,7 +80,7 @@ impl<'a> Chip<'a> {
         let processor = processor(node);
         let products: Vec<_> =
             processor.into_iter().flat_map(|p| products_with_id(p, node.device_id)).collect();
-        let can_split = processor.is_some_and(|p| p.matrix == Matrix::Mfma);
+        let can_split = processor.is_some_and(|p| p.has_partitions);
         let is_slice = can_split && products.iter().any(|product| divides(node, product));
         Self { node, processor, products, is_slice }
     }

@@ -72,6 +72,9 @@ pub struct Processor {
     /// The driver keeps xnack off, whatever a process asks.
     #[serde(skip)]
     pub(crate) xnack_stays_off: bool,
+    /// One card can appear as several GPUs.
+    #[serde(skip)]
+    pub(crate) has_partitions: bool,
 }
 
 impl Processor {

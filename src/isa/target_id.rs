@@ -40,6 +40,12 @@ impl TargetId {
         Self::new(self.processor, self.sramecc.or(Some(true)), self.xnack.or(Some(false)))
     }
 
+    /// The pieces of its text; an open setting gives an empty one.
+    pub fn parts(self) -> [&'static str; 3] {
+        let suffix = |setting: Option<bool>, on, off| setting.map_or("", |is_on| if is_on { on } else { off });
+        [self.processor.name, suffix(self.sramecc, ":sramecc+", ":sramecc-"), suffix(self.xnack, ":xnack+", ":xnack-")]
+    }
+
     /// Whether code for `other` can serve this target: the same processor, and no setting that
     /// the two state differently.
     pub fn overlaps(self, other: TargetId) -> bool {
@@ -66,15 +72,7 @@ impl FromStr for TargetId {
 
 impl fmt::Display for TargetId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.processor.name)?;
-        for (setting, on, off) in
-            [(self.sramecc, ":sramecc+", ":sramecc-"), (self.xnack, ":xnack+", ":xnack-")]
-        {
-            if let Some(is_on) = setting {
-                f.write_str(if is_on { on } else { off })?;
-            }
-        }
-        Ok(())
+        self.parts().into_iter().try_for_each(|part| f.write_str(part))
     }
 }
 

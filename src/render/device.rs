@@ -98,7 +98,9 @@ fn facts(device: &Device) -> Vec<(&'static str, String)> {
         let wgps = device.wgps.map(|wgps| format!(" ({})", count(wgps, "WGP")));
         let clock = device.driver.clock_mhz.map(|mhz| format!(", up to {mhz} MHz"));
         let (wgps, clock) = (wgps.unwrap_or_default(), clock.unwrap_or_default());
-        format!("{}{wgps}{each}{clock}", count(units, "CU"))
+        let whole = device.partitions.and(device.product).and_then(|product| product.compute_units);
+        let whole = whole.map(|units| format!(" ({units} on the card)")).unwrap_or_default();
+        format!("{}{wgps}{each}{whole}{clock}", count(units, "CU"))
     });
     let memory = device.memory_bytes.map(|size| {
         let whose = if device.integrated == Some(true) { " of system memory" } else { "" };

@@ -44,7 +44,7 @@ impl Order {
     }
 
     /// Compares by a figure; names and targets count as equal.
-    pub(crate) fn compare(self, a: &KernelRecord, b: &KernelRecord) -> Ordering {
+    pub fn compare(self, a: &KernelRecord, b: &KernelRecord) -> Ordering {
         self.badness(b).cmp(&self.badness(a))
     }
 

@@ -29,6 +29,10 @@ fn json_lines_and_csv_carry_the_records_of_the_json() {
         run("jsonl").stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(&lines, records);
 
+    let scanned = Scanner::new().scan([Input::bytes("library.so", fixture("library.so"))]);
+    let through_serde = serde_json::to_value(scanned.records(&LaunchOptions::default()).collect::<Vec<_>>()).unwrap();
+    assert_eq!(through_serde.as_array().unwrap()[..], records[..8]);
+
     let text = run("csv").stdout;
     let table: Vec<std::collections::BTreeMap<String, String>> =
         csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect();

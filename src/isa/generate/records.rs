@@ -22,7 +22,7 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
     more.require(
         traits
             .iter()
-            .all(|word| ["wgp", "xnack-always", "xnack-stays-off", "generic"].contains(word)),
+            .all(|word| ["wgp", "xnack-always", "xnack-stays-off", "partitions", "generic"].contains(word)),
         "unknown trait",
     )?;
     let has = |word| traits.contains(&word);
@@ -44,7 +44,7 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
          lds: Lds {{ bytes_per_cu: {lds_per_cu}, max_per_workgroup: {lds_per_group}, granule: {}, banks: {} }}, \
          sgprs: {}, {}, agprs: Agprs::{}, matrix: Matrix::{}, first_llvm: {:?}, aliases: &{:?}, \
          checked: Checked::{}, products: &[{}], v2_xnack_name: {:?}, pci_ids: &{:?}, memory_transfers: {:?}, \
-         xnack_stays_off: {} }}",
+         xnack_stays_off: {}, has_partitions: {} }}",
         more.positive("elf_machine")?,
         more.text("family")?,
         has("generic"),
@@ -70,6 +70,7 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
         more.pci_ids()?,
         more.optional_number("memory_transfers")?,
         has("xnack-stays-off"),
+        has("partitions"),
     ))
 }
 

@@ -1,12 +1,17 @@
 //! Kernel records as JSON and CSV.
+//!
+//! One list of fields feeds both. It stands in for the record's `Serialize`, which spends as long
+//! escaping the keys as the scan takes; a test holds the two to the same result.
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::render::csv;
-use crate::render::json::{Gaps, SCHEMA_VERSION};
-use crate::scan::{KernelRecord, Summary};
+use crate::isa::{TargetId, WaveSize};
+use crate::occupancy::Limiters;
+use crate::render::csv::text_cell;
+use crate::render::json::Gaps;
+use crate::scan::KernelRecord;
 
 /// The JSON of `kernels`, which is written piece by piece.
 #[derive(Serialize)]
@@ -17,104 +22,159 @@ pub struct KernelList {
     gaps: Gaps,
 }
 
-pub(super) fn json(
-    records: impl Iterator<Item = KernelRecord>,
-    expected: usize,
-    before: &[u8],
-    after: &[u8],
-) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(expected * 1024);
-    for record in records {
-        bytes.extend(before);
-        serde_json::to_writer(&mut bytes, &record)?;
-        bytes.extend(after);
+enum Value<'a> {
+    Number(u64),
+    Flag(bool),
+    /// Our own text, which needs no escaping.
+    Word(&'a str),
+    /// Text from a file or a user.
+    Text(&'a str),
+    Target(TargetId),
+    Limiters(Limiters),
+}
+
+/// Defines `FIELDS` and `visit`, which is unrolled so that each key is a constant.
+macro_rules! fields {
+    ($($field:ident: $value:expr,)*) => {
+        const FIELDS: &[&str] = &[$(stringify!($field)),*];
+
+        /// Calls `put` with each field's JSON key, a comma before it, and its value.
+        fn visit<'a>(record: &'a KernelRecord, mut put: impl FnMut(&'static str, Option<Value<'a>>)) {
+            $(put(concat!(",\"", stringify!($field), "\":"), $value(&record.$field));)*
+        }
+    };
+}
+
+fields! {
+    file: text,
+    member: optional_text,
+    name: text,
+    processor: |name: &Option<_>| name.map(Value::Word),
+    target: |target: &Option<_>| target.map(Value::Target),
+    elf_machine: number,
+    code_object_version: number,
+    wave_size: |size: &Option<WaveSize>| optional_number(&size.map(WaveSize::lanes)),
+    vgpr_count: optional_number,
+    agpr_count: optional_number,
+    sgpr_count: optional_number,
+    vgpr_spills: optional_number,
+    sgpr_spills: optional_number,
+    allocated_vgprs: optional_number,
+    allocated_sgprs: optional_number,
+    lds_bytes: optional_number,
+    dynamic_lds_bytes: optional_number,
+    scratch_bytes: optional_number,
+    code_bytes: optional_number,
+    max_workgroup_size: optional_number,
+    workgroup_size: number,
+    workgroup_size_source: |source| Some(Value::Word(<&'static str>::from(source))),
+    waves_per_simd: optional_number,
+    max_waves_per_simd: optional_number,
+    workgroups: optional_number,
+    workgroups_per_gpu: optional_number,
+    best_waves_per_simd: optional_number,
+    launch_error: optional_text,
+    limiters: limiters,
+    causes: limiters,
+    registers_padded: |is_padded: &Option<_>| is_padded.map(Value::Flag),
+    llvm_waves_per_simd: optional_number,
+}
+
+fn number<'a>(number: &(impl Into<u64> + Copy)) -> Option<Value<'a>> {
+    Some(Value::Number((*number).into()))
+}
+
+fn optional_number<'a>(value: &Option<impl Into<u64> + Copy>) -> Option<Value<'a>> {
+    value.as_ref().and_then(number)
+}
+
+fn text(text: &impl AsRef<str>) -> Option<Value<'_>> {
+    Some(Value::Text(text.as_ref()))
+}
+
+fn optional_text(value: &Option<impl AsRef<str>>) -> Option<Value<'_>> {
+    value.as_ref().and_then(text)
+}
+
+fn limiters<'a>(limiters: &Option<Limiters>) -> Option<Value<'a>> {
+    limiters.map(Value::Limiters)
+}
+
+/// Appends `value` with `quote` around words and `comma` between a list's.
+#[inline(always)]
+fn push(out: &mut Vec<u8>, value: Value<'_>, quote: &[u8], comma: u8) {
+    let mut quoted = |parts: &[&str]| {
+        out.extend_from_slice(quote);
+        parts.iter().for_each(|part| out.extend_from_slice(part.as_bytes()));
+        out.extend_from_slice(quote);
+    };
+    match value {
+        Value::Word(text) | Value::Text(text) => quoted(&[text]),
+        Value::Target(target) => quoted(&target.parts()),
+        Value::Number(digit @ ..10) => out.push(b'0' + digit as u8),
+        Value::Number(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+        Value::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
+        Value::Limiters(limiters) => {
+            for (index, limiter) in limiters.iter().enumerate() {
+                out.extend((index > 0).then_some(comma));
+                [quote, limiter.key().as_bytes(), quote].iter().for_each(|part| out.extend_from_slice(part));
+            }
+        }
     }
-    Ok(bytes)
 }
 
-pub(super) fn begin_json(out: &mut dyn Write) -> io::Result<()> {
-    write!(out, "{{\"schema_version\":{SCHEMA_VERSION},\"kernels\":[")
+#[inline(always)]
+fn push_json(out: &mut Vec<u8>, value: Option<Value<'_>>) {
+    // No early exit, so that it vectorises.
+    let needs_escapes = |text: &str| text.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
+    match value {
+        None => out.extend_from_slice(b"null"),
+        Some(Value::Text(text)) if needs_escapes(text) => out.extend(serde_json::Value::from(text).to_string().bytes()),
+        Some(list @ Value::Limiters(_)) => {
+            out.push(b'[');
+            push(out, list, b"\"", b',');
+            out.push(b']');
+        }
+        Some(value) => push(out, value, b"\"", b','),
+    }
 }
 
-pub(super) fn end_json(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-    writeln!(out, "\n],{}", &serde_json::to_string(&Gaps::of(summary))?[1..])
+/// The records as JSON objects, with `separator` between them.
+pub(super) fn json(records: impl Iterator<Item = KernelRecord>, expected: usize, separator: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(expected * 1024);
+    for record in records {
+        if !out.is_empty() {
+            out.extend_from_slice(separator);
+        }
+        let start = out.len();
+        visit(&record, #[inline(always)] |key, value| {
+            out.extend_from_slice(key.as_bytes());
+            push_json(&mut out, value);
+        });
+        out[start] = b'{';
+        out.push(b'}');
+    }
+    out
 }
 
 pub(super) fn begin_csv(out: &mut dyn Write) -> io::Result<()> {
-    csv::write(out, [COLUMNS.iter().map(|(name, _)| name)])
+    crate::render::csv::write(out, [FIELDS])
 }
 
-type Column = (&'static str, fn(&KernelRecord, &mut String));
-
-fn text(cell: &mut String, value: Option<&str>) {
-    cell.push_str(&csv::text_cell(value.unwrap_or_default()));
-}
-
-fn figure(cell: &mut String, value: impl Into<Option<u32>>) {
-    shown(cell, value.into());
-}
-
-fn shown(cell: &mut String, value: Option<impl std::fmt::Display>) {
-    use std::fmt::Write;
-    // Writing to a string cannot fail.
-    let _ = value.map(|value| write!(cell, "{value}"));
-}
-
-fn limiters(cell: &mut String, value: Option<crate::occupancy::Limiters>) {
-    for limiter in value.unwrap_or_default().iter() {
-        cell.extend([if cell.is_empty() { "" } else { " " }, limiter.key()]);
-    }
-}
-
-/// The fields of the JSON record in the same order, which a test holds them to.
-const COLUMNS: [Column; 32] = [
-    ("file", |r, cell| text(cell, Some(&r.file))),
-    ("member", |r, cell| text(cell, r.member.as_deref())),
-    ("name", |r, cell| text(cell, Some(&r.name))),
-    ("processor", |r, cell| shown(cell, r.processor)),
-    ("target", |r, cell| shown(cell, r.target)),
-    ("elf_machine", |r, cell| shown(cell, Some(r.elf_machine))),
-    ("code_object_version", |r, cell| shown(cell, Some(r.code_object_version))),
-    ("wave_size", |r, cell| figure(cell, r.wave_size.map(u32::from))),
-    ("vgpr_count", |r, cell| figure(cell, r.vgpr_count)),
-    ("agpr_count", |r, cell| figure(cell, r.agpr_count)),
-    ("sgpr_count", |r, cell| figure(cell, r.sgpr_count)),
-    ("vgpr_spills", |r, cell| figure(cell, r.vgpr_spills)),
-    ("sgpr_spills", |r, cell| figure(cell, r.sgpr_spills)),
-    ("allocated_vgprs", |r, cell| figure(cell, r.allocated_vgprs)),
-    ("allocated_sgprs", |r, cell| figure(cell, r.allocated_sgprs)),
-    ("lds_bytes", |r, cell| figure(cell, r.lds_bytes)),
-    ("dynamic_lds_bytes", |r, cell| figure(cell, r.dynamic_lds_bytes)),
-    ("scratch_bytes", |r, cell| figure(cell, r.scratch_bytes)),
-    ("code_bytes", |r, cell| shown(cell, r.code_bytes)),
-    ("max_workgroup_size", |r, cell| figure(cell, r.max_workgroup_size)),
-    ("workgroup_size", |r, cell| figure(cell, r.workgroup_size)),
-    ("workgroup_size_source", |r, cell| cell.push_str(r.workgroup_size_source.into())),
-    ("waves_per_simd", |r, cell| figure(cell, r.waves_per_simd)),
-    ("max_waves_per_simd", |r, cell| figure(cell, r.max_waves_per_simd)),
-    ("workgroups", |r, cell| figure(cell, r.workgroups)),
-    ("workgroups_per_gpu", |r, cell| shown(cell, r.workgroups_per_gpu)),
-    ("best_waves_per_simd", |r, cell| figure(cell, r.best_waves_per_simd)),
-    ("launch_error", |r, cell| text(cell, r.launch_error.as_deref())),
-    ("limiters", |r, cell| limiters(cell, r.limiters)),
-    ("causes", |r, cell| limiters(cell, r.causes)),
-    ("registers_padded", |r, cell| shown(cell, r.registers_padded)),
-    ("llvm_waves_per_simd", |r, cell| figure(cell, r.llvm_waves_per_simd)),
-];
-
-pub(super) fn csv(
-    records: impl Iterator<Item = KernelRecord>,
-    expected: usize,
-) -> io::Result<Vec<u8>> {
-    let mut writer = ::csv::Writer::from_writer(Vec::with_capacity(expected * 384));
-    let (mut cell, mut row) = (String::new(), ::csv::ByteRecord::new());
+pub(super) fn csv(records: impl Iterator<Item = KernelRecord>, expected: usize) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::with_capacity(expected * 384));
+    let (mut cell, mut row) = (Vec::new(), csv::ByteRecord::new());
     for record in records {
         row.clear();
-        for (_, fill) in COLUMNS {
+        visit(&record, |_, value| {
             cell.clear();
-            fill(&record, &mut cell);
-            row.push_field(cell.as_bytes());
-        }
+            match value {
+                Some(Value::Text(text)) => cell.extend_from_slice(text_cell(text).as_bytes()),
+                Some(value) => push(&mut cell, value, b"", b' '),
+                None => {}
+            }
+            row.push_field(&cell);
+        });
         writer.write_byte_record(&row)?;
     }
     writer.into_inner().map_err(|error| error.into_error())

@@ -12,6 +12,7 @@ pub use machine::KernelList;
 pub use terminal::Screen;
 
 use super::Look;
+use super::json::{Gaps, ListWriter};
 use crate::scan::{KernelRecord, Summary};
 use row::{Legend, Rows};
 
@@ -57,8 +58,8 @@ impl Style {
             Self::Table { look, with_files, with_fill } => {
                 Content::Rows(Rows::new(records, look, with_files, with_fill)?)
             }
-            Self::Json => Content::Bytes(machine::json(records, expected, b",\n", b"")?),
-            Self::JsonLines => Content::Bytes(machine::json(records, expected, b"", b"\n")?),
+            Self::Json => Content::Bytes(machine::json(records, expected, b",\n")),
+            Self::JsonLines => Content::Bytes(machine::json(records, expected, b"\n")),
             Self::Csv => Content::Bytes(machine::csv(records, expected)?),
         }))
     }
@@ -68,6 +69,7 @@ impl Style {
 pub struct Writer {
     style: Style,
     has_begun: bool,
+    list: ListWriter,
     held: Vec<Rows>,
     target_width: usize,
     legend: Legend,
@@ -79,7 +81,7 @@ impl Writer {
         Self {
             style,
             has_begun: false,
-            held: Vec::new(),
+            list: ListWriter::new("kernels"), held: Vec::new(),
             target_width: 0,
             legend: Legend::default(),
         }
@@ -89,12 +91,11 @@ impl Writer {
     pub fn write(&mut self, out: &mut dyn Write, chunk: Chunk) -> io::Result<()> {
         match chunk.0 {
             Content::Bytes(bytes) if bytes.is_empty() => Ok(()),
-            Content::Bytes(bytes) => {
-                // The first record of a JSON list has no comma before it.
-                let skip = usize::from(!self.has_begun && matches!(self.style, Style::Json));
-                self.begin(out)?;
-                out.write_all(&bytes[skip..])
-            }
+            Content::Bytes(bytes) => match self.style {
+                Style::Json => self.list.write(out, &bytes),
+                Style::JsonLines => out.write_all(&bytes).and_then(|()| writeln!(out)),
+                _ => self.begin(out).and_then(|()| out.write_all(&bytes)),
+            },
             Content::Rows(rows) if rows.is_empty() => Ok(()),
             Content::Rows(rows) => {
                 self.target_width = self.target_width.max(rows.target_width());
@@ -117,8 +118,7 @@ impl Writer {
             Style::Table { look, with_files, with_fill } => {
                 row::write_heading(out, look, self.target_width, with_files, with_fill)
             }
-            Style::Json => machine::begin_json(out),
-            Style::JsonLines => Ok(()),
+            Style::Json | Style::JsonLines => Ok(()),
             Style::Csv => machine::begin_csv(out),
         }
     }
@@ -135,7 +135,7 @@ impl Writer {
             Style::Table { look, .. } => {
                 self.release(out).and_then(|()| self.legend.write(out, look))
             }
-            Style::Json => self.begin(out).and_then(|()| machine::end_json(out, summary)),
+            Style::Json => self.list.finish(out, &Gaps::of(summary)),
             Style::JsonLines | Style::Csv => self.begin(out),
         }
     }

@@ -148,41 +148,33 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         note_ignored_variables(args.gfx_override.is_some(), console);
     }
     let mut output = args.output(console);
-    let mut written = Ok(());
-    let (summary, shown) = if args.is_reordered() || args.plot.is_some() || args.device.is_some() {
-        let (summary, records) = collect(&args, &scanner);
-        plot(&args, &records)?;
-        written = records
-            .chunks(CHUNK_RECORDS)
-            .try_for_each(|chunk| write(&args, &mut output, chunk.to_vec(), console));
-        (summary, records.len())
-    } else {
-        let mut shown = 0;
-        let mut go_on = |kernels, result: io::Result<()>| {
-            (shown, written) = (shown + kernels, result);
-            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        let summary = match &mut output {
-            Output::Stream(style, writer) => {
-                let format = |object: Object| {
-                    let mut kernels = 0;
-                    let chunk = style.chunk(
-                        args.records(&object).inspect(|_| kernels += 1),
-                        object.code.kernels.len(),
-                    );
-                    (kernels, chunk)
-                };
-                scanner.stream(inputs(&args.paths), format, |(kernels, chunk)| {
-                    go_on(kernels, chunk.and_then(|chunk| writer.write(&mut console.out, chunk)))
-                })
-            }
-            output => scanner.stream(
-                inputs(&args.paths),
-                |object| args.records(&object).collect::<Vec<_>>(),
-                |records| go_on(records.len(), write(&args, output, records, console)),
-            ),
-        };
-        (summary, shown)
+    let mut shown = 0;
+    let (summary, written) = match &mut output {
+        output if args.is_reordered() || args.plot.is_some() || args.device.is_some() => {
+            let (summary, records) = collect(&args, &scanner);
+            plot(&args, &records)?;
+            shown = records.len();
+            let mut chunks = records.chunks(CHUNK_RECORDS);
+            (summary, chunks.try_for_each(|chunk| write(&args, output, chunk.to_vec(), console)))
+        }
+        Output::Stream(style, writer) => {
+            let format = |object: Object| {
+                let mut kernels = 0;
+                let records = args.records(&object).inspect(|_| kernels += 1);
+                (style.chunk(records, object.code.kernels.len()), kernels)
+            };
+            scanner.try_stream(inputs(&args.paths), format, |(chunk, kernels)| {
+                shown += kernels;
+                writer.write(&mut console.out, chunk?)
+            })
+        }
+        output => {
+            let list = |object: Object| args.records(&object).collect::<Vec<_>>();
+            scanner.try_stream(inputs(&args.paths), list, |records| {
+                shown += records.len();
+                write(&args, output, records, console)
+            })
+        }
     };
     let written = written.and_then(|()| match output {
         Output::Stream(_, writer) => writer.finish(&mut console.out, &summary),
