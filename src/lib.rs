@@ -39,6 +39,8 @@ pub mod device;
 pub mod diff;
 #[cfg(feature = "read")]
 pub mod extract;
+#[cfg(feature = "lint")]
+mod grouping;
 #[cfg(feature = "read")]
 mod input;
 #[cfg(feature = "read")]

@@ -42,8 +42,14 @@ impl TargetId {
 
     /// The pieces of its text; an open setting gives an empty one.
     pub fn parts(self) -> [&'static str; 3] {
-        let suffix = |setting: Option<bool>, on, off| setting.map_or("", |is_on| if is_on { on } else { off });
-        [self.processor.name, suffix(self.sramecc, ":sramecc+", ":sramecc-"), suffix(self.xnack, ":xnack+", ":xnack-")]
+        let suffix = |setting: Option<bool>, on, off| {
+            setting.map_or("", |is_on| if is_on { on } else { off })
+        };
+        [
+            self.processor.name,
+            suffix(self.sramecc, ":sramecc+", ":sramecc-"),
+            suffix(self.xnack, ":xnack+", ":xnack-"),
+        ]
     }
 
     /// Whether code for `other` can serve this target: the same processor, and no setting that

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::finding::Objection;
-use super::group::gather;
 use super::policy::Policy;
 use super::{Finding, Rule};
 use crate::compat::{Binary, Cause, Loader, Reason};
+use crate::grouping::grouped;
 use crate::isa::{self, NameError, TargetId};
 use crate::scan::{Object, ReadError, Summary};
 use crate::text::{count, join};
@@ -106,7 +106,7 @@ fn refusal(binary: &Binary, refusals: Vec<(TargetId, Reason)>) -> Option<Objecti
 
 /// One objection for the binaries of one file, of which a package has several.
 fn of_package(objections: Vec<(&Binary, Objection)>) -> Option<Objection> {
-    let causes = gather(objections, |(_, objection)| objection.message.clone());
+    let causes = grouped(objections, |(_, objection)| objection.message.clone());
     let unnamed: usize = causes.iter().skip(MOST_NAMED).map(Vec::len).sum();
     let named = causes.into_iter().take(MOST_NAMED).filter_map(|alike| {
         let mut members: Vec<_> =

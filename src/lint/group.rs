@@ -1,12 +1,10 @@
 //! Findings as people read them: a kernel's targets and a template's instances together.
 
 use std::cmp::Reverse;
-use std::hash::Hash;
-
-use foldhash::HashMap;
 
 use super::{Finding, Rule};
 use crate::code_object::demangle;
+use crate::grouping::grouped;
 use crate::text::{count, join, printable};
 
 /// Longer kernel names lose their deepest template arguments, unless all is to be shown.
@@ -22,30 +20,14 @@ pub struct Group<'a> {
     instances: Vec<Vec<&'a Finding>>,
 }
 
-/// `items` in lists with equal keys, in the order in which each key first appears.
-pub(super) fn gather<T, K: Hash + Eq>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let (mut lists, mut positions) = (Vec::new(), HashMap::default());
-    for item in items {
-        let position = *positions.entry(key(&item)).or_insert(lists.len());
-        if position == lists.len() {
-            lists.push(Vec::new());
-        }
-        lists[position].push(item);
-    }
-    lists
-}
-
 impl<'a> Group<'a> {
     pub(super) fn all(findings: &'a [Finding]) -> Vec<Self> {
         // A finding about a whole file joins only those that say the same of another target.
         let subject = |finding: &'a Finding| finding.kernel.as_deref().ok_or(&finding.message);
         let mut instances =
-            gather(findings, |finding| (finding.rule, &finding.file, subject(finding)));
+            grouped(findings, |finding| (finding.rule, &finding.file, subject(finding)));
         instances.iter_mut().for_each(|all| all.sort_by_key(|finding| Reverse(finding.weight)));
-        let groups = gather(instances, |all| {
+        let groups = grouped(instances, |all| {
             (all[0].rule, &all[0].file, subject(all[0]).map(|name| demangle(name).template()))
         });
         let group = |mut instances: Vec<Vec<&'a Finding>>| {
@@ -95,7 +77,7 @@ impl<'a> Group<'a> {
                 let name = demangle(kernel);
                 lines.push(if all { name.signature().into() } else { name.shortened(NAME_BYTES) });
             }
-            for same in gather(findings.iter().copied(), |finding| &finding.message) {
+            for same in grouped(findings.iter().copied(), |finding| &finding.message) {
                 lines.push(format!("{indent}{}: {}", targets(&same), same[0].message));
             }
         }

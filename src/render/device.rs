@@ -1,11 +1,11 @@
 //! A machine's GPUs and their checks, with identical cards and lines folded.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::{self, Write};
 
 use super::{Align, Cell, Look, Table, Tone};
 use crate::device::{Device, Machine, Outcome, Report};
+use crate::grouping::grouped;
 use crate::text::{bytes, count, join, thousands};
 
 /// Writes the devices, what the environment changes, and the checks.
@@ -28,20 +28,12 @@ pub fn write(out: &mut dyn Write, report: &Report, look: Look) -> io::Result<()>
     write_checks(out, report, look)
 }
 
-/// The items grouped by key, in the order in which the keys first appear.
-fn fold<T, K: Clone + Eq + Hash>(
+/// The groups of items, each with its key.
+fn fold<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<(K, Vec<T>)> {
-    let (mut places, mut groups) = (HashMap::new(), Vec::new());
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert_with_key(|key: &K| {
-            groups.push((key.clone(), Vec::new()));
-            groups.len() - 1
-        });
-        groups[place].1.push(item);
-    }
-    groups
+    grouped(items, &key).into_iter().map(|group| (key(&group[0]), group)).collect()
 }
 
 /// `2-9,11`.

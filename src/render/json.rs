@@ -12,6 +12,7 @@ pub const SCHEMA_VERSION: u32 = 1;
 /// A JSON output: the fields of `T` after `schema_version`.
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename = "{T}Output"))]
 pub struct Versioned<T> {
     /// The version of this format.
     schema_version: u32,

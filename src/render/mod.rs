@@ -13,6 +13,7 @@ pub mod json;
 pub mod kernels;
 pub mod lint;
 mod look;
+mod markdown;
 pub mod processor;
 mod table;
 

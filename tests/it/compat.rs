@@ -142,3 +142,24 @@ fn kernels_shows_what_a_device_picks() {
     );
     isa_info(&["kernels", "wide.co", "-d", "gfx942"]).exits(3).says("gfx1100");
 }
+
+#[test]
+fn sramecc_and_the_generic_version_are_causes_too() {
+    let without_ecc = patched(fixture("v6.co"), 49, &[0b1001]);
+    let at = folder(&[
+        ("ecc.co", &without_ecc),
+        ("generic.co", &patched(fixture("generic.co"), 51, &[0])),
+    ]);
+    let cause = |file, device| {
+        let run = isa_info_in(&at, &["compat", file, "-d", device, "--format", "json"]).exits(1);
+        run.json()["results"][0]["reasons"][0]["cause"].clone()
+    };
+    assert_eq!(cause("ecc.co", "MI210"), "sramecc");
+    assert_eq!(cause("generic.co", "gfx1100"), "generic_version");
+    isa_info_in(&at, &["compat", "ecc.co", "-d", "gfx90a:sramecc-"]).exits(0);
+}
+
+#[test]
+fn a_build_for_the_compilers_default_says_so() {
+    isa_info(&["compat", "troubled.hipfb", "-d", "MI300X"]).exits(1).prints("when given no target");
+}

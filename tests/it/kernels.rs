@@ -30,7 +30,9 @@ fn json_lines_and_csv_carry_the_records_of_the_json() {
     assert_eq!(&lines, records);
 
     let scanned = Scanner::new().scan([Input::bytes("library.so", fixture("library.so"))]);
-    let through_serde = serde_json::to_value(scanned.records(&LaunchOptions::default()).collect::<Vec<_>>()).unwrap();
+    let through_serde =
+        serde_json::to_value(scanned.records(&LaunchOptions::default()).collect::<Vec<_>>())
+            .unwrap();
     assert_eq!(through_serde.as_array().unwrap()[..], records[..8]);
 
     let text = run("csv").stdout;

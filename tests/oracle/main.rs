@@ -11,6 +11,7 @@ mod diff;
 mod kfd;
 mod lint;
 mod llvm;
+mod schemas;
 #[allow(dead_code, reason = "this suite uses only part of it")]
 #[path = "../it/support.rs"]
 mod support;

@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use isa_info::code_object::Pattern;
+use isa_info::isa::{NameError, TargetId};
 use isa_info::render::Tone;
 use isa_info::scan::{Input, LaunchOptions, Scanner, Summary};
 use isa_info::text::{count, join, thousands};
@@ -47,17 +48,19 @@ pub fn inputs(paths: &[PathBuf]) -> Vec<Input> {
 }
 
 impl ScanArgs {
+    pub fn targets(&self) -> Result<Vec<TargetId>, NameError> {
+        let lists =
+            self.target.iter().map(|list| isa_info::gpus(list)).collect::<Result<Vec<_>, _>>()?;
+        Ok(lists.iter().flatten().map(|gpu| gpu.target).collect())
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = Pattern> {
+        self.kernel.iter().map(|text| Pattern::new(text))
+    }
+
     pub fn scanner(&self, console: &mut Console) -> anyhow::Result<Scanner> {
-        let mut scanner = Scanner::new();
-        for list in &self.target {
-            scanner = isa_info::gpus(list)?
-                .iter()
-                .fold(scanner, |scanner, gpu| scanner.target(gpu.target));
-        }
-        scanner = self
-            .kernel
-            .iter()
-            .fold(scanner, |scanner, pattern| scanner.kernel(Pattern::new(pattern)));
+        let mut scanner = self.targets()?.into_iter().fold(Scanner::new(), Scanner::target);
+        scanner = self.patterns().fold(scanner, Scanner::kernel);
         if self.compile {
             scanner = scanner.compile(self.clang.clone());
         }

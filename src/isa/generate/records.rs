@@ -20,9 +20,9 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
     isa.require(waves % simds == 0, "MAX_WAVES_PER_CU must be a multiple of EUS_PER_CU")?;
     let traits = more.words("traits")?;
     more.require(
-        traits
-            .iter()
-            .all(|word| ["wgp", "xnack-always", "xnack-stays-off", "partitions", "generic"].contains(word)),
+        traits.iter().all(|word| {
+            ["wgp", "xnack-always", "xnack-stays-off", "partitions", "generic"].contains(word)
+        }),
         "unknown trait",
     )?;
     let has = |word| traits.contains(&word);

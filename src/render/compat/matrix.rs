@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::compat::{Matrix, MatrixRow, Support};
-use crate::render::lint::markdown::code;
+use crate::render::markdown::{code, code_in_cell};
 use crate::render::{Align, Cell, Look, Table, Tone};
 use crate::text::{count, join, printable};
 
@@ -76,7 +76,7 @@ pub fn write_markdown(out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
     let mut rows: Vec<_> = matrix.processors.iter().collect();
     rows.sort_by_key(|row| row.support);
     for row in rows {
-        let notes = join(remarks(row).map(|remark| code(&remark).replace('|', "\\|")), "; ");
+        let notes = join(remarks(row).map(|remark| code_in_cell(&remark)), "; ");
         let products = row.products.join(", ");
         writeln!(
             out,

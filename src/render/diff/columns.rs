@@ -6,9 +6,10 @@ use std::iter::once;
 use strum::VariantArray;
 
 use super::pair::target_lines;
-use super::{Medium, grouped, is_news, markdown_row, target_list, tone_of};
+use super::{Medium, is_news, markdown_row, target_list, tone_of};
 use crate::code_object::demangle;
 use crate::diff::{Delta, Figure, Sweep, Track};
+use crate::grouping::grouped;
 use crate::render::{Align, Cell, Table, Tone};
 use crate::text::{count, thousands};
 

@@ -4,10 +4,7 @@ mod columns;
 mod machine;
 mod pair;
 
-use std::hash::Hash;
 use std::io::{self, Write};
-
-use foldhash::HashMap;
 
 pub use columns::write_sweep;
 pub use machine::Report;
@@ -16,6 +13,7 @@ pub use pair::write_comparison;
 use super::{Look, Tone};
 use crate::code_object::demangle;
 use crate::diff::{Delta, Figure};
+use crate::grouping::grouped;
 use crate::text::{count, join, printable};
 
 /// A terminal shows about this many rows.
@@ -65,12 +63,7 @@ impl Medium {
     fn literal(self, text: &str) -> String {
         match self {
             Self::Text(_) => printable(text).into(),
-            Self::Markdown => {
-                let fence =
-                    "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-                let pad = if fence.len() > 1 { " " } else { "" };
-                format!("{fence}{pad}{}{pad}{fence}", printable(text).replace('|', "\\|"))
-            }
+            Self::Markdown => super::markdown::code_in_cell(text),
         }
     }
 
@@ -115,20 +108,6 @@ fn markdown_row(
     cells: impl IntoIterator<Item = impl std::fmt::Display>,
 ) -> io::Result<()> {
     writeln!(out, "| {} |", join(cells, " | "))
-}
-
-/// The items by key, in the order in which the keys first appear.
-fn grouped<K: Hash + Eq, T>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let (mut places, mut groups) = (HashMap::default(), Vec::<Vec<T>>::new());
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(item);
-    }
-    groups
 }
 
 /// `gfx90a, gfx942 (x3)`: each label once, with the number of copies.

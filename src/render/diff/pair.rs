@@ -6,9 +6,10 @@ use std::ptr;
 
 use foldhash::HashSet;
 
-use super::{Medium, grouped, is_news, markdown_row, target_list, tone_of};
+use super::{Medium, is_news, markdown_row, target_list, tone_of};
 use crate::code_object::demangle;
 use crate::diff::{Added, Change, Comparison, Delta, Entry, Figure};
+use crate::grouping::grouped;
 use crate::render::{Look, Tone};
 use crate::text::{count, join, thousands};
 

@@ -112,12 +112,16 @@ fn push(out: &mut Vec<u8>, value: Value<'_>, quote: &[u8], comma: u8) {
         Value::Word(text) | Value::Text(text) => quoted(&[text]),
         Value::Target(target) => quoted(&target.parts()),
         Value::Number(digit @ ..10) => out.push(b'0' + digit as u8),
-        Value::Number(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+        Value::Number(number) => {
+            out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes())
+        }
         Value::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
         Value::Limiters(limiters) => {
             for (index, limiter) in limiters.iter().enumerate() {
                 out.extend((index > 0).then_some(comma));
-                [quote, limiter.key().as_bytes(), quote].iter().for_each(|part| out.extend_from_slice(part));
+                [quote, limiter.key().as_bytes(), quote]
+                    .iter()
+                    .for_each(|part| out.extend_from_slice(part));
             }
         }
     }
@@ -126,10 +130,14 @@ fn push(out: &mut Vec<u8>, value: Value<'_>, quote: &[u8], comma: u8) {
 #[inline(always)]
 fn push_json(out: &mut Vec<u8>, value: Option<Value<'_>>) {
     // No early exit, so that it vectorises.
-    let needs_escapes = |text: &str| text.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
+    let needs_escapes = |text: &str| {
+        text.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\'))
+    };
     match value {
         None => out.extend_from_slice(b"null"),
-        Some(Value::Text(text)) if needs_escapes(text) => out.extend(serde_json::Value::from(text).to_string().bytes()),
+        Some(Value::Text(text)) if needs_escapes(text) => {
+            out.extend(serde_json::Value::from(text).to_string().bytes())
+        }
         Some(list @ Value::Limiters(_)) => {
             out.push(b'[');
             push(out, list, b"\"", b',');
@@ -140,17 +148,25 @@ fn push_json(out: &mut Vec<u8>, value: Option<Value<'_>>) {
 }
 
 /// The records as JSON objects, with `separator` between them.
-pub(super) fn json(records: impl Iterator<Item = KernelRecord>, expected: usize, separator: &[u8]) -> Vec<u8> {
+pub(super) fn json(
+    records: impl Iterator<Item = KernelRecord>,
+    expected: usize,
+    separator: &[u8],
+) -> Vec<u8> {
     let mut out = Vec::with_capacity(expected * 1024);
     for record in records {
         if !out.is_empty() {
             out.extend_from_slice(separator);
         }
         let start = out.len();
-        visit(&record, #[inline(always)] |key, value| {
-            out.extend_from_slice(key.as_bytes());
-            push_json(&mut out, value);
-        });
+        visit(
+            &record,
+            #[inline(always)]
+            |key, value| {
+                out.extend_from_slice(key.as_bytes());
+                push_json(&mut out, value);
+            },
+        );
         out[start] = b'{';
         out.push(b'}');
     }
@@ -161,7 +177,10 @@ pub(super) fn begin_csv(out: &mut dyn Write) -> io::Result<()> {
     crate::render::csv::write(out, [FIELDS])
 }
 
-pub(super) fn csv(records: impl Iterator<Item = KernelRecord>, expected: usize) -> io::Result<Vec<u8>> {
+pub(super) fn csv(
+    records: impl Iterator<Item = KernelRecord>,
+    expected: usize,
+) -> io::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::with_capacity(expected * 384));
     let (mut cell, mut row) = (Vec::new(), csv::ByteRecord::new());
     for record in records {

@@ -81,7 +81,8 @@ impl Writer {
         Self {
             style,
             has_begun: false,
-            list: ListWriter::new("kernels"), held: Vec::new(),
+            list: ListWriter::new("kernels"),
+            held: Vec::new(),
             target_width: 0,
             legend: Legend::default(),
         }

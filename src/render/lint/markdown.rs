@@ -3,18 +3,11 @@
 use std::io::{self, Write};
 
 use crate::lint::{Outcome, Report};
-use crate::text::{count, printable};
+use crate::render::markdown::code;
+use crate::text::count;
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const COMMENT_BYTES: usize = 60_000;
-
-/// `text` as a code span, in which no markup, link or mention takes effect.
-pub(in crate::render) fn code(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest + 1);
-    let space = if longest > 0 { " " } else { "" };
-    format!("{fence}{space}{}{space}{fence}", printable(text))
-}
 
 /// Writes the verdict and the groups of findings: with `all` every one, or else as many as fit
 /// in a comment.

@@ -2,7 +2,7 @@
 
 mod github;
 mod human;
-pub(super) mod markdown;
+mod markdown;
 mod sarif;
 
 use serde::Serialize;

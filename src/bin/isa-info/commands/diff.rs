@@ -107,16 +107,10 @@ fn piped(input: &Input) -> anyhow::Result<Option<Vec<u8>>> {
 impl Args {
     /// Reads each build. Baselines, which take one thread each, are read while the binaries are.
     fn read(&self, console: &mut Console) -> anyhow::Result<Vec<anyhow::Result<Build>>> {
-        let gpus = self.scan.target.iter().map(|list| isa_info::gpus(list));
         let reader = &Reader {
             scanner: self.scan.scanner(console)?,
-            targets: gpus
-                .collect::<Result<Vec<_>, _>>()?
-                .iter()
-                .flatten()
-                .map(|gpu| gpu.target)
-                .collect(),
-            patterns: self.scan.kernel.iter().map(|pattern| Pattern::new(pattern)).collect(),
+            targets: self.scan.targets()?,
+            patterns: self.scan.patterns().collect(),
             launch: self.scan.launch(),
         };
         let has_threads = self.scan.jobs.is_none_or(|jobs| jobs.get() > 1);
