@@ -146,19 +146,22 @@ impl Demangled {
         without_arguments(self.name(), 0, "")
     }
 
-    /// The name in at most `room` bytes if dropping detail can do it: first the namespaces of
-    /// its arguments, then ever less deeply nested arguments.
+    /// The name in at most `room` characters. It drops the namespaces of its arguments, then
+    /// nested arguments, then its own namespaces, and then its end.
     pub fn shortened(&self, room: usize) -> String {
+        let fits = |name: &String| name.chars().count() <= room;
         let name = self.name().replace("(anonymous namespace)::", "");
-        if name.len() <= room {
+        if fits(&name) {
             return name;
         }
         let name = without_argument_namespaces(&name);
-        let mut shorter =
-            [usize::MAX, 3, 2, 1].into_iter().map(|depth| without_arguments(&name, depth, "<…>"));
-        shorter
-            .find(|name| name.len() <= room)
-            .unwrap_or_else(|| without_arguments(&name, 1, "<…>"))
+        let shorter = [usize::MAX, 3, 2, 1].map(|depth| without_arguments(&name, depth, "<…>"));
+        let flat = &shorter[3];
+        let own_start =
+            flat[..flat.find('<').unwrap_or(flat.len())].rfind("::").map_or(0, |at| at + 2);
+        let own = flat[own_start..].to_owned();
+        let cut = own.chars().take(room.saturating_sub(1)).chain(['…']).collect();
+        shorter.into_iter().chain([own]).find(fits).unwrap_or(cut)
     }
 }
 

@@ -247,6 +247,8 @@ fn names_lose_detail_until_they_fit() {
     assert_eq!(name.shortened(80), "ns::gemm<ns::vec<ns::pair<float, float>>, 256u>");
     assert_eq!(name.shortened(40), "ns::gemm<vec<pair<float, float>>, 256u>");
     assert_eq!(name.shortened(26), "ns::gemm<vec<…>, 256u>");
+    assert_eq!(name.shortened(18), "gemm<vec<…>, 256u>");
+    assert_eq!(name.shortened(9), "gemm<vec…");
 }
 
 #[test]

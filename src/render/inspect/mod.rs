@@ -149,9 +149,11 @@ fn flatten<'a>(node: &'a Node, branch: &str, indent: &str, rows: &mut Vec<(&'a N
     facts.extend(node.code_object_version.map(|version| format!(" v{version}")));
     facts.extend(node.target.as_ref().map(|target| format!(" for {target}")));
     facts.extend(node.kernels.map(|kernels| format!(", {}", count(kernels, "kernel"))));
-    // A name that was made from the format and the offset adds nothing to them.
-    let is_nameless = node.layer.name.is_empty()
-        || node.layer.name.ends_with(&format!("@{:#x}", node.layer.offset));
+    // A name that only repeats the offset or the target adds nothing to them.
+    let name = &node.layer.name;
+    let is_nameless = name.is_empty()
+        || name.ends_with(&format!("@{:#x}", node.layer.offset))
+        || node.target.as_ref().is_some_and(|target| name.ends_with(&format!("amdhsa--{target}")));
     rows.push((
         node,
         if is_nameless {

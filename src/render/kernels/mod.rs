@@ -134,7 +134,7 @@ impl Writer {
         match self.style {
             Style::Table { .. } if self.target_width == 0 => Ok(()),
             Style::Table { look, .. } => {
-                self.release(out).and_then(|()| self.legend.write(out, look))
+                self.release(out).and_then(|()| self.legend.write(out, look, true))
             }
             Style::Json => self.list.finish(out, &Gaps::of(summary)),
             Style::JsonLines | Style::Csv => self.begin(out),

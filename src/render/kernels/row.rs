@@ -8,17 +8,20 @@ use crate::render::{Align, Look, Tone};
 use crate::scan::{KernelRecord, SizeSource};
 use crate::text::printable;
 
+pub(super) const AGPR: &str = "AGPR";
+pub(super) const LLVM: &str = "LLVM22";
+
 /// The columns between the target and the name, with the widths that a streamed table gives them.
 const COLUMNS: [(&str, Align, usize); 11] = [
     ("VGPR", Align::Right, 4),
-    ("AGPR", Align::Right, 4),
+    (AGPR, Align::Right, 4),
     ("SGPR", Align::Right, 4),
     ("SPILL", Align::Right, 7),
     ("SCRATCH", Align::Right, 7),
     ("LDS", Align::Right, 6),
     ("WG", Align::Right, 5),
     ("WAVES", Align::Right, 10),
-    ("LLVM22", Align::Right, 6),
+    (LLVM, Align::Right, 6),
     ("LIMIT", Align::Left, 13),
     ("FILL", Align::Right, 5),
 ];
@@ -101,18 +104,14 @@ pub(super) struct Legend([bool; NOTES.len()]);
 
 type Note = (fn(&KernelRecord) -> bool, &'static str);
 
-const NOTES: [Note; 8] = [
-    (
-        |_| true,
-        "WAVES: resident per SIMD, of its slots. LLVM22: the compiler's own best-case figure.",
-    ),
+const NOTES: [Note; 7] = [
     (
         |r| r.dynamic_lds_bytes.is_none(),
         "LDS added at launch is taken as 0; state it with --dynamic-lds.",
     ),
     (
         |r| r.workgroup_size_source == SizeSource::Assumed,
-        "?  assumed work-group size; state it with --workgroup-size. (N): waves at the best size.",
+        "?  assumed size; state it with --workgroup-size. (N): waves at the best size.",
     ),
     (
         |r| r.registers_padded == Some(true),
@@ -120,13 +119,13 @@ const NOTES: [Note; 8] = [
     ),
     (
         KernelRecord::vgprs_are_a_bound,
-        "≤  the metadata folds VGPRs and AGPRs into one count, so this is an upper bound.",
+        "≤  an upper bound, as the metadata folds VGPRs and AGPRs into one count.",
     ),
     (|r| r.workgroups_per_gpu.is_some(), "FILL: the work-groups that fill the whole GPU once."),
     (|r| r.sgpr_spills > Some(0), "SPILL: VGPRs, then +Ns for SGPRs."),
     (
         |r| r.target.is_none(),
-        "unknown-0xNN: a processor that this release does not know, so occupancy is unknown.",
+        "unknown-0xNN: a processor that isa-info does not know; occupancy is unknown.",
     ),
 ];
 
@@ -139,8 +138,13 @@ impl Legend {
         self.0.iter_mut().zip(other.0).for_each(|(seen, also)| *seen |= also);
     }
 
-    pub fn write(self, out: &mut dyn Write, look: Look) -> io::Result<()> {
-        writeln!(out)?;
+    pub fn write(self, out: &mut dyn Write, look: Look, with_llvm: bool) -> io::Result<()> {
+        let llvm = if with_llvm { " LLVM22: the compiler's best case." } else { "" };
+        writeln!(
+            out,
+            "\n{}",
+            look.paint(Tone::Faint, format!("WAVES: resident per SIMD, of its slots.{llvm}"))
+        )?;
         let mut notes = NOTES.iter().zip(self.0).filter(|(_, is_seen)| *is_seen);
         notes.try_for_each(|((_, note), _)| writeln!(out, "{}", look.paint(Tone::Faint, note)))
     }

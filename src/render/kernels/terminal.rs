@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
-use super::row::{Legend, cells, columns, place};
+use super::row::{AGPR, LLVM, Legend, cells, columns, place};
 use crate::isa::TargetId;
 use crate::render::{Align, Cell, Look, Table, Tone};
 use crate::scan::{KernelRecord, Order, Totals};
@@ -73,10 +73,7 @@ impl Screen {
             write_rows(out, look, &worst, with_files)?;
         }
         let hidden = count(self.kernels - worst.len() as u64, "row");
-        writeln!(
-            out,
-            "\n{hidden} hidden; --all or a pipe shows them, and --kernel or --target narrows them."
-        )
+        writeln!(out, "\n{hidden} hidden; --all or a pipe shows them, --kernel narrows them.")
     }
 
     fn write_totals(&self, out: &mut dyn Write, look: Look) -> io::Result<()> {
@@ -89,7 +86,7 @@ impl Screen {
             [("TARGET", Align::Left)]
                 .into_iter()
                 .chain(figures)
-                .chain([("THE REST ARE LIMITED BY", Align::Left)]),
+                .chain([("MOSTLY LIMITED BY", Align::Left)]),
         );
         for (&(target, machine), totals) in &self.totals {
             let waves = |waves: Option<u32>| {
@@ -112,7 +109,7 @@ impl Screen {
                 waves(totals.median_waves()),
                 Cell::optional(target.map(|_| thousands(totals.at_full_occupancy()))),
                 Cell::plain(join(
-                    causes.iter().take(3).map(|(cause, kernels)| {
+                    causes.iter().take(2).map(|(cause, kernels)| {
                         format!("{} {}", cause.label(), thousands(**kernels))
                     }),
                     ", ",
@@ -123,6 +120,28 @@ impl Screen {
     }
 }
 
+/// The table without the names. A compact one leaves out the columns that add least.
+fn figures(records: &[KernelRecord], is_compact: bool) -> Table {
+    let with_fill = records.iter().any(|record| record.workgroups_per_gpu.is_some());
+    let has_agprs = records.iter().any(|record| record.agpr_count > Some(0));
+    let is_shown = |heading| !is_compact || (heading != LLVM && (heading != AGPR || has_agprs));
+    let headings = columns(with_fill)
+        .map(|(heading, align, _)| (heading, align))
+        .filter(|(heading, _)| is_shown(*heading));
+    let mut table = Table::new([("TARGET", Align::Left)].into_iter().chain(headings));
+    let mut buffer = String::new();
+    for record in records {
+        let (mut row, mut columns) = (vec![Cell::plain(record.target_label())], columns(with_fill));
+        cells(record, &mut buffer, |tone, text| {
+            row.extend(
+                columns.next().filter(|column| is_shown(column.0)).map(|_| Cell::new(tone, text)),
+            );
+        });
+        table.row(row);
+    }
+    table
+}
+
 /// A table as narrow as its figures allow. Where names would have no room beside them, each gets
 /// a line of its own.
 fn write_rows(
@@ -131,21 +150,16 @@ fn write_rows(
     records: &[KernelRecord],
     with_files: bool,
 ) -> io::Result<()> {
-    const LEAST_NAME_ROOM: usize = 24;
-    let with_fill = records.iter().any(|record| record.workgroups_per_gpu.is_some());
-    let columns = columns(with_fill).map(|(heading, align, _)| (heading, align));
-    let mut table = Table::new([("TARGET", Align::Left)].into_iter().chain(columns));
-    let (mut legend, mut buffer) = (Legend::default(), String::new());
-    for record in records {
-        let mut row = vec![Cell::plain(record.target_label())];
-        cells(record, &mut buffer, |tone, text| row.push(Cell::new(tone, text)));
-        table.row(row);
-        legend.add(record);
-    }
-    let columns = look.width.unwrap_or(usize::MAX);
-    let width = table.width();
+    const LEAST_NAME_ROOM: usize = 36;
     let longest = records.iter().map(|record| record.demangled().name().len()).max().unwrap_or(0);
-    let is_beside = columns.saturating_sub(width + 2) >= longest.min(LEAST_NAME_ROOM);
+    let columns = look.width.unwrap_or(usize::MAX);
+    let leaves_room =
+        |table: &Table| columns.saturating_sub(table.width() + 2) >= longest.min(LEAST_NAME_ROOM);
+    let is_compact = !leaves_room(&figures(records, false));
+    let table = figures(records, is_compact);
+    let (width, is_beside) = (table.width(), leaves_room(&table));
+    let mut legend = Legend::default();
+    records.iter().for_each(|record| legend.add(record));
     let used = if is_beside { width + 2 } else { 0 };
     let mut lines = table.padded_lines(look);
     let heading = lines.next().unwrap_or_default();
@@ -171,5 +185,5 @@ fn write_rows(
         }
         writeln!(out, "  {}", line.trim_end())?;
     }
-    legend.write(out, look)
+    legend.write(out, look, !is_compact)
 }
