@@ -1,0 +1,23 @@
+//! One run: parses the arguments, runs a subcommand and picks the exit code.
+
+use std::ffi::OsString;
+use std::io;
+
+use crate::args;
+use crate::console::Console;
+
+/// Returns the exit code. `arguments` start with the program's name.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let cli = args::parse(arguments);
+    let mut console = Console::new(cli.color);
+    let result = cli.command.run(&mut console).and_then(|()| Ok(console.out.flush()?));
+    if let Err(error) = result {
+        let is_closed_pipe = error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe);
+        if !is_closed_pipe {
+            console.error(format!("{error:#}"));
+        }
+    }
+    console.status().exit_code()
+}
