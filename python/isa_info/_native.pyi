@@ -1,0 +1,135 @@
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any, TypeAlias, TypedDict, final, type_check_only
+
+from _typeshed import ReadableBuffer, SupportsRead
+from typing_extensions import Unpack
+
+from .records import (
+    Budget,
+    Calculation,
+    CompatReport,
+    Device,
+    DiffReport,
+    KernelRecord,
+    LintReport,
+    Machine,
+    Processor,
+    SupportMatrix,
+)
+
+__all__ = [
+    "Kernel",
+    "Occupancy",
+    "__version__",
+    "compat",
+    "demangle",
+    "devices",
+    "diff",
+    "kernels",
+    "lint",
+    "machine",
+    "occupancy",
+    "processor",
+    "processors",
+    "run_command",
+    "schemas",
+    "support_matrix",
+]
+__version__: str
+
+_Path: TypeAlias = str | PathLike[str]
+_Part: TypeAlias = _Path | ReadableBuffer | SupportsRead[bytes]
+_Source: TypeAlias = _Part | Iterable[_Part]
+_Name: TypeAlias = str | Processor
+_Names: TypeAlias = _Name | Iterable[_Name]
+_Texts: TypeAlias = str | Iterable[str]
+_Bytes: TypeAlias = int | str
+_Extent: TypeAlias = int | str | tuple[int, ...] | list[int]
+
+@type_check_only
+class _Options(TypedDict, total=False):
+    target: _Names | None
+    kernel: _Texts | None
+    workgroup_size: _Extent | None
+    dynamic_lds: _Bytes | None
+    compile: bool
+    clang: _Path | None
+    jobs: int | None
+
+@final
+class Occupancy(Calculation):
+    __hash__: None  # type: ignore[assignment]
+    def explain(self) -> str: ...
+
+@final
+class Kernel(KernelRecord):
+    @property
+    def demangled_name(self) -> str: ...
+    @property
+    def next_step(self) -> Budget | None: ...
+    @property
+    def headroom(self) -> Budget | None: ...
+    @property
+    def advice(self) -> str | None: ...
+    def explain(self) -> str: ...
+
+def processor(name: _Name) -> Processor: ...
+def processors() -> list[Processor]: ...
+def occupancy(
+    name: _Name,
+    *,
+    vgprs: int | None = None,
+    agprs: int | None = None,
+    sgprs: int | None = None,
+    lds: _Bytes | None = None,
+    dynamic_lds: _Bytes | None = None,
+    workgroup_size: _Extent | None = None,
+    max_workgroup_size: _Extent | None = None,
+    wave_size: int | None = None,
+    cu_mode: bool = False,
+    waves: int | None = None,
+    sweep: bool = False,
+    grid: _Extent | None = None,
+    compute_units: int | None = None,
+) -> Occupancy: ...
+def kernels(
+    source: _Source,
+    *,
+    device: _Name | None = None,
+    override: str | None = None,
+    **options: Unpack[_Options],
+) -> list[Kernel]: ...
+def demangle(name: str) -> str: ...
+def lint(
+    source: _Source,
+    *,
+    require_target: _Names | None = None,
+    rocm: str | None = None,
+    min_waves: int | None = None,
+    baseline: _Path | None = None,
+    config: _Path | None = None,
+    no_config: bool = False,
+    deny: _Texts | None = None,
+    warn: _Texts | None = None,
+    allow: _Texts | None = None,
+    allow_empty: bool = False,
+    **options: Unpack[_Options],
+) -> LintReport: ...
+def diff(old: _Source, new: _Source, *more: _Source, **options: Unpack[_Options]) -> DiffReport: ...
+def compat(
+    source: _Source,
+    *,
+    device: _Names | None = None,
+    override: str | None = None,
+    rocm: str | None = None,
+    topology: _Path | None = None,
+    **options: Unpack[_Options],
+) -> CompatReport: ...
+def support_matrix(
+    source: _Source, *, rocm: str | None = None, **options: Unpack[_Options]
+) -> SupportMatrix: ...
+def devices(*, topology: _Path | None = None) -> list[Device]: ...
+def machine(*, topology: _Path | None = None) -> Machine: ...
+def run_command(arguments: Sequence[str]) -> int: ...
+def schemas() -> dict[str, dict[str, Any]]: ...

@@ -1,0 +1,1669 @@
+"""The classes of the results. Generated from the Rust types by generate_records.py."""
+
+# mypy: disable-error-code="no-any-return"
+# ruff: noqa: RUF012
+
+from __future__ import annotations
+
+from ._record import Record
+
+
+class IsaVersion(Record):
+    """An ISA version: gfx90a is 9.0.10."""
+
+    @property
+    def major(self) -> int:
+        """The generation."""
+        return self._fields["major"]
+
+    @property
+    def minor(self) -> int:
+        """The family within the generation."""
+        return self._fields["minor"]
+
+    @property
+    def stepping(self) -> int:
+        """The chip within the family."""
+        return self._fields["stepping"]
+
+
+class Lds(Record):
+    """The local data share: memory that a work-group's waves share."""
+
+    @property
+    def bytes_per_cu(self) -> int:
+        """Bytes in one CU. A WGP pools twice as much."""
+        return self._fields["bytes_per_cu"]
+
+    @property
+    def max_per_workgroup(self) -> int:
+        """The most bytes that one work-group may ask for."""
+        return self._fields["max_per_workgroup"]
+
+    @property
+    def granule(self) -> int:
+        """The allocation step in bytes."""
+        return self._fields["granule"]
+
+    @property
+    def banks(self) -> int:
+        """The number of banks."""
+        return self._fields["banks"]
+
+
+class Sgprs(Record):
+    """Scalar registers. From gfx10 every wave has its own, so there is no pool to describe."""
+
+    @property
+    def total(self) -> int | None:
+        """Registers in one SIMD's pool."""
+        return self._fields["total"]
+
+    @property
+    def addressable(self) -> int:
+        """Numbered registers that one wave can use."""
+        return self._fields["addressable"]
+
+    @property
+    def granule(self) -> int | None:
+        """The allocation step."""
+        return self._fields["granule"]
+
+    @property
+    def trap_reserve(self) -> int | None:
+        """Registers added to each wave for the trap handler."""
+        return self._fields["trap_reserve"]
+
+    @property
+    def max_per_wave(self) -> int:
+        """The highest count that a compiler reports: `addressable` with VCC and the other
+        extras."""
+        return self._fields["max_per_wave"]
+
+
+class VgprFile(Record):
+    """The vector register file for one wave size. Where AGPRs are unified, the figures cover
+    them."""
+
+    @property
+    def total(self) -> int:
+        """Registers per lane in one SIMD."""
+        return self._fields["total"]
+
+    @property
+    def addressable(self) -> int:
+        """The most for one wave."""
+        return self._fields["addressable"]
+
+    @property
+    def granule(self) -> int:
+        """The allocation step."""
+        return self._fields["granule"]
+
+    @property
+    def encoding_unit(self) -> int:
+        """The unit of the kernel descriptor's VGPR field."""
+        return self._fields["encoding_unit"]
+
+
+class Vgprs(Record):
+    """The vector register file, for each wave size that the processor has."""
+
+    _nested = {
+        "wave64": VgprFile,
+        "wave32": VgprFile,
+    }
+
+    @property
+    def wave64(self) -> VgprFile | None:
+        """As waves of 64 lanes see it."""
+        return self._fields["wave64"]
+
+    @property
+    def wave32(self) -> VgprFile | None:
+        """As waves of 32 lanes see it."""
+        return self._fields["wave32"]
+
+
+class Product(Record):
+    """Something one can buy. Figures are for the whole card, as published."""
+
+    _shown = ["name", "compute_units"]
+
+    @property
+    def name(self) -> str:
+        """The name, without "AMD"."""
+        return self._fields["name"]
+
+    @property
+    def kind(self) -> str:
+        """A card, or graphics inside a CPU."""
+        return self._fields["kind"]
+
+    @property
+    def codename(self) -> str | None:
+        """The chip's codename."""
+        return self._fields["codename"]
+
+    @property
+    def gpus_per_card(self) -> int:
+        """Separate GPUs on the card, which share its figures equally."""
+        return self._fields["gpus_per_card"]
+
+    @property
+    def compute_units(self) -> int | None:
+        """Enabled compute units."""
+        return self._fields["compute_units"]
+
+    @property
+    def pci_ids(self) -> list[int]:
+        """PCI device ids. One id often covers several products."""
+        return self._fields["pci_ids"]
+
+    @property
+    def memory_gib(self) -> int | None:
+        """Memory in GiB."""
+        return self._fields["memory_gib"]
+
+    @property
+    def peak_gbps(self) -> int | None:
+        """Peak memory bandwidth in GB/s."""
+        return self._fields["peak_gbps"]
+
+    @property
+    def sources(self) -> list[str]:
+        """Where the figures come from."""
+        return self._fields["sources"]
+
+
+class Step(Record):
+    """One level of a curve. It starts just above the previous step's `up_to`."""
+
+    @property
+    def up_to(self) -> int:
+        """The largest input at this level."""
+        return self._fields["up_to"]
+
+    @property
+    def waves_per_simd(self) -> int:
+        """Waves per SIMD at this level."""
+        return self._fields["waves_per_simd"]
+
+
+class VgprSteps(Record):
+    """The steps for one wave size."""
+
+    _nested = {
+        "steps": Step,
+    }
+
+    @property
+    def wave_size(self) -> int:
+        """Lanes per wave."""
+        return self._fields["wave_size"]
+
+    @property
+    def steps(self) -> list[Step]:
+        """From the most waves to the fewest."""
+        return self._fields["steps"]
+
+
+class Processor(Record):
+    """A processor's limits, and what its name said beyond them."""
+
+    _nested = {
+        "version": IsaVersion,
+        "lds": Lds,
+        "sgprs": Sgprs,
+        "vgprs": Vgprs,
+        "products": Product,
+        "product": Product,
+        "vgpr_steps": VgprSteps,
+    }
+    _shown = ["name", "family", "wave_sizes", "max_waves_per_simd"]
+
+    @property
+    def name(self) -> str:
+        """LLVM's name."""
+        return self._fields["name"]
+
+    @property
+    def elf_machine(self) -> int:
+        """`EF_AMDGPU_MACH`: the low byte of a code object's `e_flags`."""
+        return self._fields["elf_machine"]
+
+    @property
+    def family(self) -> str:
+        """The architecture, such as `CDNA3`."""
+        return self._fields["family"]
+
+    @property
+    def version(self) -> IsaVersion:
+        """The ISA version. A generic target borrows that of a member."""
+        return self._fields["version"]
+
+    @property
+    def is_generic(self) -> bool:
+        """Whether this is a generic target and not a chip."""
+        return self._fields["is_generic"]
+
+    @property
+    def generic_target(self) -> str | None:
+        """The generic target whose code this processor runs."""
+        return self._fields["generic_target"]
+
+    @property
+    def xnack(self) -> bool:
+        """Whether memory accesses can be replayed after a page fault."""
+        return self._fields["xnack"]
+
+    @property
+    def xnack_always_on(self) -> bool:
+        """Whether xnack cannot be turned off, so that target IDs do not mention it."""
+        return self._fields["xnack_always_on"]
+
+    @property
+    def sramecc(self) -> bool:
+        """Whether on-chip memory can run with ECC."""
+        return self._fields["sramecc"]
+
+    @property
+    def trap_handler(self) -> bool:
+        """Whether the runtime installs a trap handler."""
+        return self._fields["trap_handler"]
+
+    @property
+    def wave_sizes(self) -> list[int]:
+        """The wave sizes, the compilers' default first."""
+        return self._fields["wave_sizes"]
+
+    @property
+    def has_wgp_mode(self) -> bool:
+        """Whether a work-group can spread over a WGP, as it then does by default."""
+        return self._fields["has_wgp_mode"]
+
+    @property
+    def simds_per_cu(self) -> int:
+        """SIMDs in one CU."""
+        return self._fields["simds_per_cu"]
+
+    @property
+    def max_waves_per_simd(self) -> int:
+        """Wave slots in one SIMD. A wave of either size takes one."""
+        return self._fields["max_waves_per_simd"]
+
+    @property
+    def max_workgroup_size(self) -> int:
+        """The most work-items in a work-group."""
+        return self._fields["max_workgroup_size"]
+
+    @property
+    def barriers_per_cu(self) -> int:
+        """The most resident work-groups per CU, when each has more than one wave."""
+        return self._fields["barriers_per_cu"]
+
+    @property
+    def lds(self) -> Lds:
+        """The local data share."""
+        return self._fields["lds"]
+
+    @property
+    def sgprs(self) -> Sgprs:
+        """Scalar registers."""
+        return self._fields["sgprs"]
+
+    @property
+    def vgprs(self) -> Vgprs:
+        """Vector registers, for each wave size."""
+        return self._fields["vgprs"]
+
+    @property
+    def agprs(self) -> str:
+        """Where accumulation registers live."""
+        return self._fields["agprs"]
+
+    @property
+    def matrix(self) -> str:
+        """The kind of matrix instructions."""
+        return self._fields["matrix"]
+
+    @property
+    def first_llvm(self) -> str:
+        """The first LLVM release with this name; `<=8` and `>22` are the open ends."""
+        return self._fields["first_llvm"]
+
+    @property
+    def aliases(self) -> list[str]:
+        """Other names of the same processor."""
+        return self._fields["aliases"]
+
+    @property
+    def checked(self) -> str:
+        """What these figures were checked against."""
+        return self._fields["checked"]
+
+    @property
+    def products(self) -> list[Product]:
+        """Products built on this processor."""
+        return self._fields["products"]
+
+    @property
+    def target(self) -> str:
+        """The target ID, with the settings that the name stated."""
+        return self._fields["target"]
+
+    @property
+    def product(self) -> Product | None:
+        """The product, if the name singles one out."""
+        return self._fields["product"]
+
+    @property
+    def vgpr_steps(self) -> list[VgprSteps]:
+        """The VGPR counts at which occupancy steps down, for each wave size."""
+        return self._fields["vgpr_steps"]
+
+
+class ProcessorList(Record):
+    """The JSON of `show` and `list`."""
+
+    _nested = {
+        "processors": Processor,
+    }
+
+    @property
+    def processors(self) -> list[Processor]:
+        """The processors, in the order that they were named."""
+        return self._fields["processors"]
+
+
+class Allowance(Record):
+    """What one resource alone allows."""
+
+    @property
+    def resource(self) -> str:
+        """The resource."""
+        return self._fields["resource"]
+
+    @property
+    def workgroups(self) -> int | None:
+        """Work-groups per CU or WGP; None if the resource sets no limit."""
+        return self._fields["workgroups"]
+
+    @property
+    def waves_per_simd(self) -> int | None:
+        """Waves per SIMD, which can exceed the slots; None if the resource sets no limit."""
+        return self._fields["waves_per_simd"]
+
+
+class Budget(Record):
+    """The most of each resource that a kernel can use and still reach `waves_per_simd`."""
+
+    @property
+    def waves_per_simd(self) -> int:
+        """The waves per SIMD that these figures give at least."""
+        return self._fields["waves_per_simd"]
+
+    @property
+    def vgprs(self) -> int:
+        """VGPRs, beside `agprs`."""
+        return self._fields["vgprs"]
+
+    @property
+    def agprs(self) -> int:
+        """The AGPRs that `vgprs` leaves room for."""
+        return self._fields["agprs"]
+
+    @property
+    def sgprs(self) -> int | None:
+        """SGPRs. In a next step, None if the launch gave none."""
+        return self._fields["sgprs"]
+
+    @property
+    def lds_bytes(self) -> int:
+        """Static and dynamic LDS per work-group."""
+        return self._fields["lds_bytes"]
+
+
+class SizePoint(Record):
+    """The occupancy at one work-group size."""
+
+    @property
+    def workgroup_size(self) -> int:
+        """Work-items per work-group."""
+        return self._fields["workgroup_size"]
+
+    @property
+    def waves_per_simd(self) -> int:
+        """Resident waves on the busiest SIMD."""
+        return self._fields["waves_per_simd"]
+
+    @property
+    def workgroups(self) -> int:
+        """Resident work-groups per CU or WGP."""
+        return self._fields["workgroups"]
+
+    @property
+    def fraction(self) -> float:
+        """The share of wave slots that are filled."""
+        return self._fields["fraction"]
+
+    @property
+    def limiters(self) -> list[str]:
+        """What allows no further work-group."""
+        return self._fields["limiters"]
+
+
+class GridFill(Record):
+    """How a grid fills a whole GPU, if all work-groups take equally long."""
+
+    @property
+    def workgroups_per_round(self) -> int:
+        """Work-groups resident at once on the whole GPU."""
+        return self._fields["workgroups_per_round"]
+
+    @property
+    def rounds(self) -> int:
+        """Rounds that the grid needs."""
+        return self._fields["rounds"]
+
+    @property
+    def last_round_workgroups(self) -> int:
+        """Work-groups in the last round."""
+        return self._fields["last_round_workgroups"]
+
+
+class Calculation(Record):
+    """A launch on one GPU: its inputs, its occupancy and the advice."""
+
+    _nested = {
+        "allowances": Allowance,
+        "next_step": Budget,
+        "next_step_with_fewer_agprs": Budget,
+        "headroom": Budget,
+        "best_size": SizePoint,
+        "budget": Budget,
+        "sweep": SizePoint,
+        "grid": GridFill,
+    }
+    _shown = ["processor", "waves_per_simd", "limiters"]
+
+    @property
+    def processor(self) -> str:
+        """The processor's name."""
+        return self._fields["processor"]
+
+    @property
+    def product(self) -> str | None:
+        """The product, if one was named."""
+        return self._fields["product"]
+
+    @property
+    def compute_units(self) -> int | None:
+        """The compute units of one GPU, if they are known."""
+        return self._fields["compute_units"]
+
+    @property
+    def wave_size(self) -> int:
+        """Lanes per wave."""
+        return self._fields["wave_size"]
+
+    @property
+    def wgp_mode(self) -> bool:
+        """Whether work-groups spread over a WGP."""
+        return self._fields["wgp_mode"]
+
+    @property
+    def vgprs(self) -> int | None:
+        """VGPRs, without the AGPRs, if they were given."""
+        return self._fields["vgprs"]
+
+    @property
+    def agprs(self) -> int:
+        """AGPRs."""
+        return self._fields["agprs"]
+
+    @property
+    def sgprs(self) -> int | None:
+        """SGPRs, if they were given."""
+        return self._fields["sgprs"]
+
+    @property
+    def lds_bytes(self) -> int:
+        """Static and dynamic LDS per work-group."""
+        return self._fields["lds_bytes"]
+
+    @property
+    def workgroup_size(self) -> int:
+        """Work-items per work-group."""
+        return self._fields["workgroup_size"]
+
+    @property
+    def assumed(self) -> list[str]:
+        """The inputs that were left out and given a default."""
+        return self._fields["assumed"]
+
+    @property
+    def waves_per_simd(self) -> int:
+        """Resident waves on the busiest SIMD."""
+        return self._fields["waves_per_simd"]
+
+    @property
+    def max_waves_per_simd(self) -> int:
+        """Wave slots per SIMD."""
+        return self._fields["max_waves_per_simd"]
+
+    @property
+    def workgroups(self) -> int:
+        """Resident work-groups per CU or WGP."""
+        return self._fields["workgroups"]
+
+    @property
+    def fraction(self) -> float:
+        """The share of wave slots that are filled, from 0 to 1."""
+        return self._fields["fraction"]
+
+    @property
+    def limiters(self) -> list[str]:
+        """The resources that allow no further work-group."""
+        return self._fields["limiters"]
+
+    @property
+    def allowances(self) -> list[Allowance]:
+        """What each resource alone allows."""
+        return self._fields["allowances"]
+
+    @property
+    def llvm_waves_per_simd(self) -> int | None:
+        """The figure that LLVM 22 would print."""
+        return self._fields["llvm_waves_per_simd"]
+
+    @property
+    def launch_error(self) -> str | None:
+        """Why no work-group fits."""
+        return self._fields["launch_error"]
+
+    @property
+    def what_fits(self) -> str | None:
+        """What to change if no work-group fits."""
+        return self._fields["what_fits"]
+
+    @property
+    def next_step(self) -> Budget | None:
+        """The largest figures, none above today's, that together give more waves."""
+        return self._fields["next_step"]
+
+    @property
+    def next_step_with_fewer_agprs(self) -> Budget | None:
+        """The same for a kernel that can give up AGPRs."""
+        return self._fields["next_step_with_fewer_agprs"]
+
+    @property
+    def advice(self) -> str | None:
+        """The next step as a sentence."""
+        return self._fields["advice"]
+
+    @property
+    def headroom(self) -> Budget | None:
+        """The largest figure of each resource that loses no wave."""
+        return self._fields["headroom"]
+
+    @property
+    def free_dynamic_lds_bytes(self) -> int | None:
+        """The most dynamic LDS, beside the static LDS, that loses no wave."""
+        return self._fields["free_dynamic_lds_bytes"]
+
+    @property
+    def best_size(self) -> SizePoint | None:
+        """The work-group size that fills the most wave slots."""
+        return self._fields["best_size"]
+
+    @property
+    def largest_workgroup_size(self) -> int | None:
+        """The largest work-group that can run."""
+        return self._fields["largest_workgroup_size"]
+
+    @property
+    def wanted_waves(self) -> int | None:
+        """The waves per SIMD that a budget was asked for."""
+        return self._fields["wanted_waves"]
+
+    @property
+    def budget(self) -> Budget | None:
+        """The budget for `wanted_waves`; None if they are out of reach."""
+        return self._fields["budget"]
+
+    @property
+    def launch_bounds(self) -> str | None:
+        """What to write in HIP so that the compiler keeps to the budget's registers."""
+        return self._fields["launch_bounds"]
+
+    @property
+    def sweep(self) -> list[SizePoint] | None:
+        """Every work-group size, if a sweep was asked for."""
+        return self._fields["sweep"]
+
+    @property
+    def grid(self) -> GridFill | None:
+        """How a grid fills the GPU, if one was given."""
+        return self._fields["grid"]
+
+
+class KernelRecord(Record):
+    """One kernel's resources and occupancy. `None` is unknown, or does not apply."""
+
+    _shown = ["name", "target", "vgpr_count", "waves_per_simd"]
+
+    @property
+    def file(self) -> str:
+        """The input file."""
+        return self._fields["file"]
+
+    @property
+    def member(self) -> str | None:
+        """The binary's path inside that file, if it is an archive or package."""
+        return self._fields["member"]
+
+    @property
+    def name(self) -> str:
+        """The mangled name."""
+        return self._fields["name"]
+
+    @property
+    def processor(self) -> str | None:
+        """The processor that it was compiled for."""
+        return self._fields["processor"]
+
+    @property
+    def target(self) -> str | None:
+        """The processor with its xnack and sramecc settings."""
+        return self._fields["target"]
+
+    @property
+    def elf_machine(self) -> int:
+        """The `EF_AMDGPU_MACH` number, known even where the processor is not."""
+        return self._fields["elf_machine"]
+
+    @property
+    def code_object_version(self) -> int:
+        """The code object version."""
+        return self._fields["code_object_version"]
+
+    @property
+    def wave_size(self) -> int | None:
+        """Lanes per wave."""
+        return self._fields["wave_size"]
+
+    @property
+    def vgpr_count(self) -> int | None:
+        """The metadata's count, which covers the AGPRs."""
+        return self._fields["vgpr_count"]
+
+    @property
+    def agpr_count(self) -> int | None:
+        """The metadata's count."""
+        return self._fields["agpr_count"]
+
+    @property
+    def sgpr_count(self) -> int | None:
+        """The metadata's count, with VCC and the other extras."""
+        return self._fields["sgpr_count"]
+
+    @property
+    def vgpr_spills(self) -> int | None:
+        """VGPRs spilled to scratch memory."""
+        return self._fields["vgpr_spills"]
+
+    @property
+    def sgpr_spills(self) -> int | None:
+        """SGPRs spilled."""
+        return self._fields["sgpr_spills"]
+
+    @property
+    def allocated_vgprs(self) -> int | None:
+        """Vector registers that the descriptor asks for; occupancy starts from these."""
+        return self._fields["allocated_vgprs"]
+
+    @property
+    def allocated_sgprs(self) -> int | None:
+        """SGPRs that the descriptor asks for, before gfx10."""
+        return self._fields["allocated_sgprs"]
+
+    @property
+    def lds_bytes(self) -> int | None:
+        """Static LDS per work-group."""
+        return self._fields["lds_bytes"]
+
+    @property
+    def dynamic_lds_bytes(self) -> int | None:
+        """LDS added at launch. Where it is unknown, occupancy takes it as 0."""
+        return self._fields["dynamic_lds_bytes"]
+
+    @property
+    def scratch_bytes(self) -> int | None:
+        """Scratch memory per work-item."""
+        return self._fields["scratch_bytes"]
+
+    @property
+    def code_bytes(self) -> int | None:
+        """Machine code, without the functions that the kernel calls."""
+        return self._fields["code_bytes"]
+
+    @property
+    def max_workgroup_size(self) -> int | None:
+        """The kernel's bound."""
+        return self._fields["max_workgroup_size"]
+
+    @property
+    def workgroup_size(self) -> int:
+        """The size that the occupancy is for."""
+        return self._fields["workgroup_size"]
+
+    @property
+    def workgroup_size_source(self) -> str:
+        """Where that size comes from."""
+        return self._fields["workgroup_size_source"]
+
+    @property
+    def waves_per_simd(self) -> int | None:
+        """Resident waves on the busiest SIMD."""
+        return self._fields["waves_per_simd"]
+
+    @property
+    def max_waves_per_simd(self) -> int | None:
+        """The processor's wave slots."""
+        return self._fields["max_waves_per_simd"]
+
+    @property
+    def workgroups(self) -> int | None:
+        """Resident work-groups per CU, or per WGP in WGP mode."""
+        return self._fields["workgroups"]
+
+    @property
+    def workgroups_per_gpu(self) -> int | None:
+        """Work-groups resident at once on the whole GPU, where a product was named."""
+        return self._fields["workgroups_per_gpu"]
+
+    @property
+    def best_waves_per_simd(self) -> int | None:
+        """For an assumed size, the most waves at any size; otherwise `waves_per_simd`."""
+        return self._fields["best_waves_per_simd"]
+
+    @property
+    def launch_error(self) -> str | None:
+        """Why no work-group fits."""
+        return self._fields["launch_error"]
+
+    @property
+    def limiters(self) -> list[str] | None:
+        """The resources that allow no further work-group."""
+        return self._fields["limiters"]
+
+    @property
+    def causes(self) -> list[str] | None:
+        """The same without registers that bind only through padding; empty if padding is the
+        cause."""
+        return self._fields["causes"]
+
+    @property
+    def registers_padded(self) -> bool | None:
+        """Whether the descriptor asks for more registers than the kernel uses."""
+        return self._fields["registers_padded"]
+
+    @property
+    def llvm_waves_per_simd(self) -> int | None:
+        """The figure that LLVM 22 would print."""
+        return self._fields["llvm_waves_per_simd"]
+
+
+class Finding(Record):
+    """One rule's objection to a kernel on one target, or to a file."""
+
+    _shown = ["rule", "level", "target", "kernel", "message"]
+
+    @property
+    def rule(self) -> str:
+        """The rule."""
+        return self._fields["rule"]
+
+    @property
+    def level(self) -> str:
+        """Whether it fails the check."""
+        return self._fields["level"]
+
+    @property
+    def file(self) -> str | None:
+        """The input file; None if it concerns several inputs together."""
+        return self._fields["file"]
+
+    @property
+    def member(self) -> str | None:
+        """The binary's path inside that file, if it is an archive or package."""
+        return self._fields["member"]
+
+    @property
+    def target(self) -> str | None:
+        """The target; None if it concerns none or several."""
+        return self._fields["target"]
+
+    @property
+    def kernel(self) -> str | None:
+        """The kernel's mangled name; None if it concerns no single kernel."""
+        return self._fields["kernel"]
+
+    @property
+    def message(self) -> str:
+        """What is wrong, with the figures."""
+        return self._fields["message"]
+
+    @property
+    def help(self) -> str:
+        """What to do about it."""
+        return self._fields["help"]
+
+
+class Gap(Record):
+    @property
+    def file(self) -> str:
+        """The input file."""
+        return self._fields["file"]
+
+    @property
+    def location(self) -> str:
+        """The path through its containers."""
+        return self._fields["location"]
+
+    @property
+    def message(self) -> str:
+        return self._fields["message"]
+
+
+class LintReport(Record):
+    """What `lint` found."""
+
+    _nested = {
+        "findings": Finding,
+        "errors": Gap,
+        "unexamined": Gap,
+    }
+    _shown = ["passed", "summary"]
+
+    @property
+    def passed(self) -> bool:
+        """Whether all of the input was read and no finding is an error."""
+        return self._fields["passed"]
+
+    @property
+    def summary(self) -> str:
+        """What was checked and how it went, in one line."""
+        return self._fields["summary"]
+
+    @property
+    def outcome(self) -> str:
+        """How the check ended."""
+        return self._fields["outcome"]
+
+    @property
+    def kernels_checked(self) -> int:
+        """Kernels, counted once for each target and bundle."""
+        return self._fields["kernels_checked"]
+
+    @property
+    def nothing_checked(self) -> str | None:
+        """Why no kernel was checked, if that fails the check and no finding or error says so."""
+        return self._fields["nothing_checked"]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """At most one for each rule, file, target and kernel name."""
+        return self._fields["findings"]
+
+    @property
+    def known(self) -> int:
+        """Findings that pass because the baseline has them."""
+        return self._fields["known"]
+
+    @property
+    def exempt(self) -> int:
+        """Findings that an exemption excuses."""
+        return self._fields["exempt"]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Remarks about the settings, such as a pattern that matches nothing."""
+        return self._fields["warnings"]
+
+    @property
+    def errors(self) -> list[Gap]:
+        """Parts that could not be read. If there are any, the results are incomplete."""
+        return self._fields["errors"]
+
+    @property
+    def unexamined(self) -> list[Gap]:
+        """Code without figures: it is not compiled yet, or not for an AMD compute runtime."""
+        return self._fields["unexamined"]
+
+
+class Build(Record):
+    """What a scan could not examine, so that a program need not read standard error to know."""
+
+    _nested = {
+        "errors": Gap,
+        "unexamined": Gap,
+    }
+
+    @property
+    def path(self) -> str:
+        return self._fields["path"]
+
+    @property
+    def errors(self) -> list[Gap]:
+        """Parts that could not be read. If there are any, the results are incomplete."""
+        return self._fields["errors"]
+
+    @property
+    def unexamined(self) -> list[Gap]:
+        """Code without figures: it is not compiled yet, or not for an AMD compute runtime."""
+        return self._fields["unexamined"]
+
+
+class ChangedKernel(Record):
+    _nested = {
+        "before": KernelRecord,
+        "after": KernelRecord,
+    }
+
+    @property
+    def before(self) -> KernelRecord:
+        """A kernel record."""
+        return self._fields["before"]
+
+    @property
+    def after(self) -> KernelRecord:
+        """A kernel record."""
+        return self._fields["after"]
+
+    @property
+    def regressions(self) -> list[str]:
+        """The fields that got worse."""
+        return self._fields["regressions"]
+
+
+class AddedKernel(KernelRecord):
+    """A kernel record."""
+
+    _shown = ["name", "target", "vgpr_count", "waves_per_simd", "renamed_from"]
+
+    @property
+    def renamed_from(self) -> str | None:
+        """The mangled name of the removed kernel that this likely is."""
+        return self._fields["renamed_from"]
+
+
+class LostTarget(Record):
+    @property
+    def target(self) -> str:
+        return self._fields["target"]
+
+    @property
+    def whole(self) -> bool:
+        """Whether the whole build lost it, and not only some kernels."""
+        return self._fields["whole"]
+
+    @property
+    def remaining(self) -> list[str]:
+        """The build's targets for that processor that remain, with other suffixes."""
+        return self._fields["remaining"]
+
+    @property
+    def kernels(self) -> list[str]:
+        """The mangled names of the kernels that lost it."""
+        return self._fields["kernels"]
+
+
+class DiffReport(Record):
+    """The body of `diff --format json`. Of more than two builds, it compares the first and the
+    last."""
+
+    _nested = {
+        "builds": Build,
+        "changed": ChangedKernel,
+        "added": AddedKernel,
+        "removed": KernelRecord,
+        "lost_targets": LostTarget,
+        "sweep": KernelRecord,
+    }
+    _shown = ["regression", "changed", "added", "removed", "unchanged"]
+
+    @property
+    def builds(self) -> list[Build]:
+        """The builds, oldest first."""
+        return self._fields["builds"]
+
+    @property
+    def regression(self) -> bool:
+        """Whether any build has fewer waves, more spills or scratch, or a lost target."""
+        return self._fields["regression"]
+
+    @property
+    def changed(self) -> list[ChangedKernel]:
+        """Kernels that both builds have and that differ, the worst first."""
+        return self._fields["changed"]
+
+    @property
+    def added(self) -> list[AddedKernel]:
+        """Kernels that only the new build has."""
+        return self._fields["added"]
+
+    @property
+    def removed(self) -> list[KernelRecord]:
+        """Kernels that only the old build has."""
+        return self._fields["removed"]
+
+    @property
+    def unchanged(self) -> int:
+        """The number of kernels that do not differ."""
+        return self._fields["unchanged"]
+
+    @property
+    def lost_targets(self) -> list[LostTarget]:
+        return self._fields["lost_targets"]
+
+    @property
+    def added_targets(self) -> list[str]:
+        return self._fields["added_targets"]
+
+    @property
+    def sweep(self) -> list[list[KernelRecord | None]] | None:
+        """For more than two builds, each kernel that differs: its record in each build, or None."""
+        return self._fields["sweep"]
+
+
+class Override(Record):
+    """An override as it is set for one device."""
+
+    @property
+    def variable(self) -> str:
+        """`HSA_OVERRIDE_GFX_VERSION`, or that with a node's number at the end."""
+        return self._fields["variable"]
+
+    @property
+    def value(self) -> str:
+        """Its value, which may be malformed."""
+        return self._fields["value"]
+
+
+class Picked(Record):
+    """The code objects of one target that a loader picks."""
+
+    @property
+    def target(self) -> str:
+        """Their target ID, or `amdgcnspirv`."""
+        return self._fields["target"]
+
+    @property
+    def match(self) -> str:
+        """How that suits the device."""
+        return self._fields["match"]
+
+    @property
+    def code_objects(self) -> int:
+        """How many there are."""
+        return self._fields["code_objects"]
+
+    @property
+    def first(self) -> str:
+        """Where the first is."""
+        return self._fields["first"]
+
+
+class Reason(Record):
+    """One cause, however many bundles share it."""
+
+    @property
+    def cause(self) -> str:
+        """Its kind."""
+        return self._fields["cause"]
+
+    @property
+    def message(self) -> str:
+        """What is wrong."""
+        return self._fields["message"]
+
+    @property
+    def fix(self) -> str:
+        """What to do about it."""
+        return self._fields["fix"]
+
+    @property
+    def bundles(self) -> int:
+        """How many bundles it stops."""
+        return self._fields["bundles"]
+
+
+class Unfit(Record):
+    """A kernel whose work-group fits the target that it was compiled for, but not the real chip."""
+
+    @property
+    def name(self) -> str:
+        """The mangled name."""
+        return self._fields["name"]
+
+    @property
+    def workgroup_size(self) -> int:
+        """Its required or stated size, or else its bound."""
+        return self._fields["workgroup_size"]
+
+    @property
+    def largest_workgroup_size(self) -> int | None:
+        """The largest work-group that the real chip holds; None if it holds none."""
+        return self._fields["largest_workgroup_size"]
+
+    @property
+    def message(self) -> str:
+        """What runs out."""
+        return self._fields["message"]
+
+
+class Verdict(Record):
+    """Whether one binary loads on one device."""
+
+    _nested = {
+        "override": Override,
+        "picked": Picked,
+        "reasons": Reason,
+        "unfit": Unfit,
+    }
+    _shown = ["file", "device", "loads", "reasons"]
+
+    @property
+    def file(self) -> str:
+        """The file; for loose code objects, the input that holds them."""
+        return self._fields["file"]
+
+    @property
+    def member(self) -> str | None:
+        """The binary's path inside that file, if it is a package or a kpack archive."""
+        return self._fields["member"]
+
+    @property
+    def device(self) -> str | None:
+        """The real target ID of the device; None if it could not be identified."""
+        return self._fields["device"]
+
+    @property
+    def product(self) -> str | None:
+        """The device's product, if it is known."""
+        return self._fields["product"]
+
+    @property
+    def hip_index(self) -> int | None:
+        """The device's number in a HIP program; None for a device that was named."""
+        return self._fields["hip_index"]
+
+    @property
+    def override(self) -> Override | None:
+        """The `HSA_OVERRIDE_GFX_VERSION` in force."""
+        return self._fields["override"]
+
+    @property
+    def loads(self) -> bool:
+        """Whether the loader finds code in every bundle."""
+        return self._fields["loads"]
+
+    @property
+    def complete(self) -> bool:
+        """Whether all of the file could be read. If not, the verdict is on the rest."""
+        return self._fields["complete"]
+
+    @property
+    def targets(self) -> list[str]:
+        """Every target in the binary."""
+        return self._fields["targets"]
+
+    @property
+    def picked(self) -> list[Picked]:
+        """What the loader picks from the bundles that have a match."""
+        return self._fields["picked"]
+
+    @property
+    def reasons(self) -> list[Reason]:
+        """What is wrong. Only an override across families both loads and has a reason."""
+        return self._fields["reasons"]
+
+    @property
+    def suggested_override(self) -> str | None:
+        """A value of `HSA_OVERRIDE_GFX_VERSION` under which it would load. AMD supports none."""
+        return self._fields["suggested_override"]
+
+    @property
+    def kernels_checked(self) -> int | None:
+        """Kernels checked against the real chip; None if none is for another target."""
+        return self._fields["kernels_checked"]
+
+    @property
+    def unfit_kernels(self) -> list[str]:
+        """The mangled names of kernels that load, or would under `suggested_override`, and do not
+        fit."""
+        return self._fields["unfit_kernels"]
+
+    @property
+    def unfit(self) -> list[Unfit]:
+        """The same kernels, with the figures."""
+        return self._fields["unfit"]
+
+    @property
+    def notes(self) -> list[str]:
+        """Remarks that do not change the verdict."""
+        return self._fields["notes"]
+
+
+class CompatReport(Record):
+    """The JSON of `compat`."""
+
+    _nested = {
+        "results": Verdict,
+        "errors": Gap,
+        "unexamined": Gap,
+    }
+
+    @property
+    def passed(self) -> bool:
+        """Whether there is code, all of it was read, and it loads and fits on every device."""
+        return self._fields["passed"]
+
+    @property
+    def results(self) -> list[Verdict]:
+        """One verdict for each binary and device."""
+        return self._fields["results"]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What concerns the devices together."""
+        return self._fields["warnings"]
+
+    @property
+    def errors(self) -> list[Gap]:
+        """Parts that could not be read. If there are any, the results are incomplete."""
+        return self._fields["errors"]
+
+    @property
+    def unexamined(self) -> list[Gap]:
+        """Code without figures: it is not compiled yet, or not for an AMD compute runtime."""
+        return self._fields["unexamined"]
+
+
+class MatrixRow(Record):
+    """One processor's support."""
+
+    _shown = ["processor", "support"]
+
+    @property
+    def processor(self) -> str:
+        """LLVM's name."""
+        return self._fields["processor"]
+
+    @property
+    def family(self) -> str:
+        """The architecture, such as `CDNA3`."""
+        return self._fields["family"]
+
+    @property
+    def products(self) -> list[str]:
+        """The products built on it."""
+        return self._fields["products"]
+
+    @property
+    def support(self) -> str:
+        """How it is served."""
+        return self._fields["support"]
+
+    @property
+    def targets(self) -> list[str]:
+        """The targets of the code that it loads."""
+        return self._fields["targets"]
+
+    @property
+    def override(self) -> str | None:
+        """The value of `HSA_OVERRIDE_GFX_VERSION` that it needs."""
+        return self._fields["override"]
+
+    @property
+    def unfit_kernels(self) -> list[str]:
+        """The mangled names of kernels that load and do not fit."""
+        return self._fields["unfit_kernels"]
+
+    @property
+    def note(self) -> str | None:
+        """A setting that it needs, or why it is unsupported although there is code for it."""
+        return self._fields["note"]
+
+
+class SupportMatrix(Record):
+    """The JSON of `compat --all`."""
+
+    _nested = {
+        "processors": MatrixRow,
+        "errors": Gap,
+        "unexamined": Gap,
+    }
+
+    @property
+    def files(self) -> list[str]:
+        """The binaries, each of which has to load."""
+        return self._fields["files"]
+
+    @property
+    def rocm(self) -> str | None:
+        """The ROCm release that it is for; None for a current one."""
+        return self._fields["rocm"]
+
+    @property
+    def processors(self) -> list[MatrixRow]:
+        """Every chip, oldest first."""
+        return self._fields["processors"]
+
+    @property
+    def errors(self) -> list[Gap]:
+        """Parts that could not be read. If there are any, the results are incomplete."""
+        return self._fields["errors"]
+
+    @property
+    def unexamined(self) -> list[Gap]:
+        """Code without figures: it is not compiled yet, or not for an AMD compute runtime."""
+        return self._fields["unexamined"]
+
+
+class DriverFigures(Record):
+    """The driver's own figures. Occupancy limits come from the database instead."""
+
+    @property
+    def gfx_target_version(self) -> int | None:
+        """The ISA version as one number, such as 90010. Old kernels lack it."""
+        return self._fields["gfx_target_version"]
+
+    @property
+    def simd_count(self) -> int:
+        """SIMDs in the node."""
+        return self._fields["simd_count"]
+
+    @property
+    def simd_per_cu(self) -> int | None:
+        """SIMDs in one CU."""
+        return self._fields["simd_per_cu"]
+
+    @property
+    def max_waves_per_simd(self) -> int | None:
+        """Wave slots in one SIMD."""
+        return self._fields["max_waves_per_simd"]
+
+    @property
+    def wave_front_size(self) -> int | None:
+        """Lanes in a wave."""
+        return self._fields["wave_front_size"]
+
+    @property
+    def lds_size_in_kb(self) -> int | None:
+        """KiB of LDS in one CU."""
+        return self._fields["lds_size_in_kb"]
+
+    @property
+    def num_xcc(self) -> int:
+        """Compute dies in the node."""
+        return self._fields["num_xcc"]
+
+    @property
+    def clock_mhz(self) -> int | None:
+        """The highest engine clock."""
+        return self._fields["clock_mhz"]
+
+    @property
+    def memory_bus_bits(self) -> int | None:
+        """The width of the card's memory bus."""
+        return self._fields["memory_bus_bits"]
+
+    @property
+    def memory_clock_mhz(self) -> int | None:
+        """The highest memory clock."""
+        return self._fields["memory_clock_mhz"]
+
+
+class Device(Record):
+    """One GPU node: a whole GPU, or one partition of a card. An unknown value is `None`."""
+
+    _nested = {
+        "override": Override,
+        "driver": DriverFigures,
+    }
+    _shown = ["node", "target", "product", "compute_units"]
+
+    @property
+    def node(self) -> int:
+        """The number of its folder under `nodes/`."""
+        return self._fields["node"]
+
+    @property
+    def processor(self) -> str | None:
+        """The real processor, whatever an override says."""
+        return self._fields["processor"]
+
+    @property
+    def target(self) -> str | None:
+        """The real target ID. The driver does not report xnack: it is off unless `HSA_XNACK`
+        asks."""
+        return self._fields["target"]
+
+    @property
+    def claimed_target(self) -> str | None:
+        """The target ID that the runtime loads code for: `target`, unless an override is set.
+        Unknown if that override is malformed or names no known processor."""
+        return self._fields["claimed_target"]
+
+    @property
+    def override(self) -> Override | None:
+        """The `HSA_OVERRIDE_GFX_VERSION` that applies to this device."""
+        return self._fields["override"]
+
+    @property
+    def product(self) -> str | None:
+        """The product, if exactly one fits."""
+        return self._fields["product"]
+
+    @property
+    def product_candidates(self) -> list[str]:
+        """The names of the products that fit, if there are several."""
+        return self._fields["product_candidates"]
+
+    @property
+    def integrated(self) -> bool | None:
+        """Whether this is graphics inside a CPU."""
+        return self._fields["integrated"]
+
+    @property
+    def compute_units(self) -> int | None:
+        """Enabled compute units of this node."""
+        return self._fields["compute_units"]
+
+    @property
+    def wgps(self) -> int | None:
+        """Work-group processors of two CUs each, where the processor has them."""
+        return self._fields["wgps"]
+
+    @property
+    def memory_bytes(self) -> int | None:
+        """Device memory of this node."""
+        return self._fields["memory_bytes"]
+
+    @property
+    def peak_gbps(self) -> int | None:
+        """Peak memory bandwidth in GB/s, never measured. Partitions share it."""
+        return self._fields["peak_gbps"]
+
+    @property
+    def peak_gbps_source(self) -> str | None:
+        """Where `peak_gbps` comes from."""
+        return self._fields["peak_gbps_source"]
+
+    @property
+    def computed_gbps(self) -> int | None:
+        """Peak bandwidth from the driver's bus width and memory clock."""
+        return self._fields["computed_gbps"]
+
+    @property
+    def pci_address(self) -> str | None:
+        """The PCI address. Partitions count upward in the function."""
+        return self._fields["pci_address"]
+
+    @property
+    def pci_device_id(self) -> int | None:
+        """The PCI device id."""
+        return self._fields["pci_device_id"]
+
+    @property
+    def uuid(self) -> str | None:
+        """`GPU-` and 16 hex digits. Partitions may share one."""
+        return self._fields["uuid"]
+
+    @property
+    def render_minor(self) -> int | None:
+        """The N of `/dev/dri/renderDN`."""
+        return self._fields["render_minor"]
+
+    @property
+    def card(self) -> int:
+        """The card's number, from 0. Partitions of a card have the same."""
+        return self._fields["card"]
+
+    @property
+    def partitions(self) -> int | None:
+        """How many readable nodes the card has, if this node is a partition."""
+        return self._fields["partitions"]
+
+    @property
+    def hip_index(self) -> int | None:
+        """The device's number in a HIP program; none if it is not visible."""
+        return self._fields["hip_index"]
+
+    @property
+    def hidden_by(self) -> str | None:
+        """Why a HIP program does not see it: a variable's name, or `a missing render node`."""
+        return self._fields["hidden_by"]
+
+    @property
+    def driver(self) -> DriverFigures:
+        """What the driver reports."""
+        return self._fields["driver"]
+
+
+class Damage(Record):
+    """A file or folder of a node that could not be read."""
+
+    @property
+    def node(self) -> int:
+        """The node's number."""
+        return self._fields["node"]
+
+    @property
+    def path(self) -> str:
+        """The file or folder."""
+        return self._fields["path"]
+
+    @property
+    def message(self) -> str:
+        """What is wrong with it."""
+        return self._fields["message"]
+
+
+class Setting(Record):
+    """A variable that is set, and what it changes on a machine."""
+
+    @property
+    def variable(self) -> str:
+        """Its name."""
+        return self._fields["variable"]
+
+    @property
+    def value(self) -> str:
+        """Its value."""
+        return self._fields["value"]
+
+    @property
+    def effect(self) -> str:
+        """What it does, in words."""
+        return self._fields["effect"]
+
+
+class Check(Record):
+    """One check of one device."""
+
+    @property
+    def node(self) -> int:
+        """The device's node."""
+        return self._fields["node"]
+
+    @property
+    def check(self) -> str:
+        """What was checked."""
+        return self._fields["check"]
+
+    @property
+    def outcome(self) -> str:
+        """How it went."""
+        return self._fields["outcome"]
+
+    @property
+    def message(self) -> str:
+        """What was found and, after a failure, what to do."""
+        return self._fields["message"]
+
+
+class Machine(Record):
+    """A machine with its checks: what `isa-info devices` prints."""
+
+    _nested = {
+        "devices": Device,
+        "damaged": Damage,
+        "environment": Setting,
+        "checks": Check,
+    }
+    _shown = ["passed", "devices"]
+
+    @property
+    def devices(self) -> list[Device]:
+        """Every readable GPU node in the driver's order, visible or not."""
+        return self._fields["devices"]
+
+    @property
+    def cpu_nodes(self) -> int:
+        """How many nodes are CPUs."""
+        return self._fields["cpu_nodes"]
+
+    @property
+    def hidden_nodes(self) -> list[int]:
+        """Nodes that this process may not read, as when a container or batch job is not given
+        them."""
+        return self._fields["hidden_nodes"]
+
+    @property
+    def damaged(self) -> list[Damage]:
+        """Files that could not be read. HIP indexes after a lost node may be too low."""
+        return self._fields["damaged"]
+
+    @property
+    def environment(self) -> list[Setting]:
+        """The runtime's variables that are set."""
+        return self._fields["environment"]
+
+    @property
+    def offload_arch(self) -> list[str]:
+        """The processors to compile for; empty if no GPU is visible and identified."""
+        return self._fields["offload_arch"]
+
+    @property
+    def checks(self) -> list[Check]:
+        """Every check of every device."""
+        return self._fields["checks"]
+
+    @property
+    def passed(self) -> bool:
+        """Whether there is a GPU, no file is damaged and no check failed."""
+        return self._fields["passed"]

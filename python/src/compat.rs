@@ -1,0 +1,114 @@
+//! `compat` and `support_matrix`.
+
+use std::path::PathBuf;
+
+use isa_info::compat::{Check, Destination};
+use isa_info::device::{Damage, Environment};
+use isa_info::isa::Gpu;
+use isa_info::render::compat::{SupportMatrix, VerdictList};
+use isa_info::scan::Summary;
+use isa_info::text::join;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::errors::{bad_name, bad_value, ensure_complete, no_kernels, nothing_to_examine};
+use crate::machine::{ensure_undamaged, no_machine, topology_at};
+use crate::reading::Reading;
+use crate::record::Record;
+use crate::source::Source;
+use crate::values::{Override, Release, Texts};
+
+/// Whether a build loads on a GPU, and if not, why and what to do; see the report's `passed`.
+///
+/// `device` names one GPU or several; without it, they are this machine's or `topology`'s.
+/// `override` is a value of HSA_OVERRIDE_GFX_VERSION, such as "11.0.0", and `rocm` the
+/// runtime's release. `source` and `options` are those of `kernels`.
+///
+/// Raises NothingToExamineError if there is no GPU or no device code, and ReadError, with the
+/// verdicts on the rest in its `partial`, if any part is unreadable.
+#[pyfunction]
+#[pyo3(signature = (source, *, device=None, r#override=None, rocm=None, topology=None, **options))]
+pub fn compat<'py>(
+    py: Python<'py>,
+    source: Source,
+    device: Option<Texts>,
+    r#override: Option<Override>,
+    rocm: Option<Release>,
+    topology: Option<PathBuf>,
+    options: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let reading = Reading::of("compat", options)?;
+    let (destinations, damaged) = match (device, topology) {
+        (Some(_), Some(_)) => return Err(bad_value("device and topology exclude each other")),
+        (Some(names), None) => (named(&names.gpus()?, r#override)?, Vec::new()),
+        (None, topology) => on_machine(topology, r#override)?,
+    };
+    let report = py.detach(|| check(&reading, rocm).run(source.inputs(), &destinations));
+    let record = VerdictList::of(&report).to_record(py)?;
+    ensure_complete(&[&report.summary], &record)?;
+    ensure_examined(report.has_code, &source, &reading, &report.summary)?;
+    ensure_undamaged(&damaged, record)
+}
+
+/// For every processor, whether all the binaries in `source` load on it, and how.
+///
+/// This is `isa-info compat --all`. The arguments and exceptions are those of `compat`.
+#[pyfunction]
+#[pyo3(signature = (source, *, rocm=None, **options))]
+pub fn support_matrix<'py>(
+    py: Python<'py>,
+    source: Source,
+    rocm: Option<Release>,
+    options: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let reading = Reading::of("support_matrix", options)?;
+    let matrix = py.detach(|| check(&reading, rocm).matrix(source.inputs()));
+    let record = SupportMatrix::of(&matrix).to_record(py)?;
+    ensure_complete(&[&matrix.summary], &record)?;
+    ensure_examined(!matrix.files.is_empty(), &source, &reading, &matrix.summary)?;
+    Ok(record)
+}
+
+fn check(reading: &Reading, rocm: Option<Release>) -> Check {
+    let check = Check::new().scanner(reading.scanner_of_all_targets()).launch(reading.launch);
+    reading.targets.iter().copied().fold(check.rocm(rocm.map(|Release(rocm)| rocm)), Check::target)
+}
+
+fn ensure_examined(
+    has_code: bool,
+    source: &Source,
+    reading: &Reading,
+    summary: &Summary,
+) -> PyResult<()> {
+    let is_examined = has_code && (reading.patterns.is_empty() || summary.kernels > 0);
+    if is_examined { Ok(()) } else { Err(no_kernels(&source.name(), summary)) }
+}
+
+pub fn named(gpus: &[Gpu], version: Option<Override>) -> PyResult<Vec<Destination>> {
+    if gpus.is_empty() {
+        return Err(nothing_to_examine("the list of devices is empty"));
+    }
+    if let Some(generic) = gpus.iter().map(|gpu| gpu.target.processor).find(|p| p.is_generic) {
+        let chips = join(generic.members(), ",");
+        return Err(bad_name(format!(
+            "{generic} is a target and not a GPU; its chips are {chips}"
+        )));
+    }
+    let version = version.as_ref().map(|Override(version)| version.as_str());
+    Ok(gpus.iter().map(|&gpu| Destination::named(gpu, version)).collect())
+}
+
+fn on_machine(
+    topology: Option<PathBuf>,
+    version: Option<Override>,
+) -> PyResult<(Vec<Destination>, Vec<Damage>)> {
+    let overridden = |Override(version)| Environment::from_process().with_override(&version);
+    let environment = version.map_or_else(Environment::from_process, overridden);
+    let (machine, destinations) =
+        Destination::on_machine(&topology_at(topology), &environment).map_err(no_machine)?;
+    if destinations.is_empty() && machine.damaged.is_empty() {
+        let reason = machine.why_no_gpu();
+        return Err(nothing_to_examine(format!("{reason}; name a GPU with device=")));
+    }
+    Ok((destinations, machine.damaged))
+}

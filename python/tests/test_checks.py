@@ -1,0 +1,142 @@
+"""`lint`, `diff`, `compat` and `devices`."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import isa_info
+from isa_info import compat, devices, diff, lint
+
+BEFORE, AFTER = "stencil-before.hipfb", "stencil-after.hipfb"
+CHECKS = [lint, partial(diff, "v6.co"), partial(compat, device="gfx90a"), isa_info.support_matrix]
+
+
+@pytest.fixture
+def baseline(tmp_path: Path) -> Path:
+    path = tmp_path / "kernels.baseline"
+    subprocess.run([sys.executable, "-m", "isa_info", "baseline", BEFORE, "-o", path], check=True)
+    return path
+
+
+def test_lint_passes_and_fails() -> None:
+    report = lint("stencil.o", require_target=["gfx90a", "gfx1100"], min_waves=5)
+    assert (report.passed, report.kernels_checked, report.findings) == (True, 2, [])
+    report = lint("stencil.o", require_target="gfx90a;gfx942")
+    assert (report.passed, report.outcome) == (False, "failed")
+    assert [(f.rule, f.level, f.target) for f in report.findings] == [
+        ("missing-target", "error", "gfx942")
+    ]
+    assert not lint("stencil.o", min_waves=6).passed
+    assert lint("stencil.o", min_waves=6, target="gfx1100").passed
+    assert not lint("v6.co", rocm="5.7").passed
+
+
+def test_a_named_rule_wins_over_a_group() -> None:
+    report = lint("troubled.hipfb", allow="all", deny="hostcall")
+    assert {(f.rule, f.level) for f in report.findings} == {("hostcall", "error")}
+    assert "hostcall" in [isa_info.demangle(f.kernel or "") for f in report.findings]
+    rules = {f.rule for f in lint("troubled.hipfb", deny="all", allow=["hostcall"]).findings}
+    assert "vgpr-spill" in rules
+    assert "hostcall" not in rules
+    with pytest.raises(isa_info.BadNameError):
+        lint("v6.co", deny="no-such-rule")
+
+
+def test_lint_finds_the_config(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    data = Path("stencil.o").read_bytes()
+    monkeypatch.chdir(tmp_path)
+    Path("isa-info.toml").write_text("no-such-key = 1\n")
+    with pytest.raises(isa_info.ConfigError, match=r"isa-info\.toml:1"):
+        lint(data)
+    assert lint(data, no_config=True).passed
+    with pytest.raises(FileNotFoundError):
+        lint(data, config="absent.toml")
+
+
+def test_baselines(baseline: Path) -> None:
+    assert lint(BEFORE, baseline=baseline).passed
+    assert "regression" in {f.rule for f in lint(AFTER, baseline=baseline).findings}
+    assert diff(baseline, BEFORE).unchanged == 2
+    assert len(diff(baseline.read_bytes(), AFTER, target="gfx90a").changed) == 1
+    with pytest.raises(isa_info.BaselineError):
+        diff(baseline.read_bytes() + b"<<<<<<< HEAD\n", AFTER)
+    with pytest.raises(FileNotFoundError):
+        lint(AFTER, baseline="absent.baseline")
+
+
+def test_diff() -> None:
+    report = diff(BEFORE, Path(AFTER).read_bytes(), target="gfx90a")
+    [change] = report.changed
+    assert (change.before.vgpr_count, change.after.vgpr_count) == (84, 140)
+    assert (change.before.waves_per_simd, change.after.waves_per_simd) == (512 // 88, 512 // 144)
+    assert (report.regression, report.added, report.removed, report.sweep) == (True, [], [], None)
+    assert not diff(AFTER, BEFORE).regression
+    assert [k.lds_bytes for k in diff(BEFORE, "library.so", kernel="saxpy").added] == [0, 0]
+    [track] = diff(BEFORE, AFTER, BEFORE, target="gfx90a").sweep or []
+    assert [kernel and kernel.vgpr_count for kernel in track] == [84, 140, 84]
+
+
+def test_compat() -> None:
+    report = compat("library.so", device=["MI210", "RX 7600"])
+    assert (report.passed, [result.loads for result in report.results]) == (False, [True, False])
+    assert report.results[1].reasons[0].cause == "processor"
+    assert not compat("v6.co", device="gfx90a", rocm="5.7").passed
+    # 32 waves of 192 VGPRs need the larger register file of gfx1100.
+    [result] = compat("wide.co", device="gfx1102", override="11.0.0").results
+    assert (result.loads, result.unfit_kernels) == (True, ["wide"])
+    with pytest.raises(isa_info.BadValueError):
+        compat("v6.co", device="gfx90a", override="eleven")
+    with pytest.raises(isa_info.BadNameError):
+        compat("v6.co", device="gfx11-generic")
+
+
+def test_support_matrix() -> None:
+    rows = isa_info.support_matrix("library.so").processors
+    assert [row.processor for row in rows if row.support == "native"] == ["gfx90a", "gfx1100"]
+
+
+def test_a_machine(topology: Path) -> None:
+    [device] = devices(topology=topology)
+    assert (device.processor, device.compute_units) == ("gfx90a", 416 // 4)
+    assert isa_info.machine(topology=topology).offload_arch == ["gfx90a"]
+    assert compat("library.so", topology=topology).passed
+
+
+def test_a_machine_without_a_gpu() -> None:
+    assert devices() == []
+    with pytest.raises(isa_info.NothingToExamineError, match="no AMD GPU"):
+        compat("library.so")
+    with pytest.raises(FileNotFoundError):
+        devices(topology="absent")
+
+
+def test_a_damaged_node_raises_with_the_rest(topology: Path) -> None:
+    (topology / "nodes/0/properties").write_text("simd_count many\n")
+    with pytest.raises(isa_info.ReadError) as caught:
+        devices(topology=topology)
+    assert [device.node for device in caught.value.partial] == [1]
+    with pytest.raises(isa_info.ReadError):
+        compat("library.so", topology=topology)
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_no_check_passes_on_part_of_its_input(check: Callable[..., object], cut: bytes) -> None:
+    with pytest.raises(isa_info.ReadError, match="<bytes 1>") as caught:
+        check(["v6.co", cut])
+    assert caught.value.partial is not None
+    assert not getattr(caught.value.partial, "passed", False)
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_no_check_passes_on_nothing(check: Callable[..., object]) -> None:
+    for source, pattern in (("host-only.o", None), ("scale.bc", None), ("v6.co", "absent")):
+        with pytest.raises(isa_info.NothingToExamineError):
+            check(source, kernel=pattern)
+
+
+def test_an_empty_lint_passes_on_request() -> None:
+    assert lint("host-only.o", allow_empty=True).passed
