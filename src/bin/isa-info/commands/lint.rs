@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches};
 use isa_info::code_object::Pattern;
 use isa_info::isa::RocmVersion;
-use isa_info::lint::{Config, Level, Linter, Outcome};
+use isa_info::lint::{Config, ConfigError, Level, Linter, Outcome};
 use isa_info::render::lint::{LintOutput, write_github, write_human, write_markdown, write_sarif};
 use isa_info::render::{Tone, json};
 
@@ -24,26 +24,8 @@ pub struct Args {
     /// Built files, archives, packages or folders; - is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// GPUs on which every bundle must load, besides those in the config
-    #[arg(long, value_name = "LIST", alias = "require-targets")]
-    require_target: Vec<String>,
-    /// The oldest ROCm release that must load the code, such as 6.2
-    #[arg(long, value_name = "VERSION")]
-    rocm: Option<RocmVersion>,
-    /// Fail on a kernel with fewer waves per SIMD
-    #[arg(long, value_name = "N")]
-    min_waves: Option<u32>,
-    /// Pass the findings that this baseline has, and fail on what is new or worse
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// The config [default: the nearest isa-info.toml, from the current folder upwards]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Read no config
-    #[arg(long, conflicts_with = "config")]
-    no_config: bool,
     #[command(flatten)]
-    levels: Levels,
+    check: CheckArgs,
     /// Pass when there is no kernel to check
     #[arg(long)]
     allow_empty: bool,
@@ -55,6 +37,31 @@ pub struct Args {
     all: bool,
     #[command(flatten)]
     scan: ScanArgs,
+}
+
+// What a build is checked against, here and in `report`.
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// GPUs on which every bundle must load, besides those in the config
+    #[arg(long, value_name = "LIST", alias = "require-targets")]
+    require_target: Vec<String>,
+    /// The oldest ROCm release that must load the code, such as 6.2
+    #[arg(long, value_name = "VERSION")]
+    rocm: Option<RocmVersion>,
+    /// Fail on a kernel with fewer waves per SIMD
+    #[arg(long, value_name = "N")]
+    min_waves: Option<u32>,
+    /// Pass the findings that this baseline has, and fail on what is new or worse
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// The config [default: the nearest isa-info.toml, from the current folder upwards]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Read no config
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+    #[command(flatten)]
+    levels: Levels,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -106,14 +113,13 @@ impl clap::FromArgMatches for Levels {
     }
 }
 
-impl Args {
-    fn linter(&self) -> anyhow::Result<Linter> {
-        let config = if self.no_config {
-            Config::default()
-        } else {
-            Config::locate(self.config.as_deref())?
-        };
-        let mut linter = Linter::new(config).launch(self.scan.launch());
+impl CheckArgs {
+    pub fn config(&self) -> Result<Config, ConfigError> {
+        if self.no_config { Ok(Config::default()) } else { Config::locate(self.config.as_deref()) }
+    }
+
+    pub fn linter(&self, config: Config, scan: &ScanArgs) -> anyhow::Result<Linter> {
+        let mut linter = Linter::new(config).launch(scan.launch());
         linter = self.require_target.iter().fold(linter, Linter::require_target);
         linter = self.rocm.into_iter().fold(linter, Linter::rocm);
         linter = self.min_waves.into_iter().fold(linter, Linter::min_waves);
@@ -121,18 +127,17 @@ impl Args {
         for (name, level) in &self.levels.0 {
             linter = linter.level_by_name(name, *level)?;
         }
-        for list in &self.scan.target {
+        for list in &scan.target {
             let targets = isa_info::gpus(list)?.into_iter().map(|gpu| gpu.target);
             linter = targets.fold(linter, Linter::target);
         }
-        linter =
-            self.scan.kernel.iter().map(|text| Pattern::new(text)).fold(linter, Linter::kernel);
-        Ok(if self.allow_empty { linter.allow_empty() } else { linter })
+        Ok(scan.kernel.iter().map(|text| Pattern::new(text)).fold(linter, Linter::kernel))
     }
 }
 
 pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let linter = args.linter()?;
+    let linter = args.check.linter(args.check.config()?, &args.scan)?;
+    let linter = if args.allow_empty { linter.allow_empty() } else { linter };
     // The linter applies the filters itself, since required targets are judged by all code.
     (args.scan.target, args.scan.kernel) = Default::default();
     let report = linter.check(&args.scan.scanner(console)?, inputs(&args.paths))?;

@@ -1,0 +1,168 @@
+//! The kernels as the page's script reads them. Whatever kernels share is held once.
+
+use std::hash::{Hash, Hasher};
+use std::num::NonZero;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use super::advice::{self, Allowance, Curve, Marker, Sentence};
+use super::cells::{COLUMNS, Figure, cells};
+use super::pool::{Pool, in_parts};
+use crate::code_object::demangle;
+use crate::scan::{KernelRecord, Order};
+use crate::text::printable;
+
+/// A row has room for about this much of a name.
+const SHORT_NAME_BYTES: usize = 90;
+/// Profiles are explained this many at a time, so that few repeated sentences are held at once.
+const BATCH: usize = 4096;
+
+/// A record without what tells one kernel from another that has the same figures.
+#[derive(PartialEq)]
+struct Profile(Box<KernelRecord>);
+
+impl Eq for Profile {}
+
+impl Hash for Profile {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let r = &self.0;
+        (r.target, r.vgpr_count, r.agpr_count, r.sgpr_count, r.lds_bytes).hash(state);
+        (r.vgpr_spills, r.sgpr_spills, r.scratch_bytes, r.dynamic_lds_bytes).hash(state);
+        (r.workgroup_size, r.max_workgroup_size, r.allocated_vgprs, r.elf_machine).hash(state);
+    }
+}
+
+/// The numbers of a kernel's name, place and profile, and its bytes of code.
+#[derive(Serialize)]
+struct Row(usize, usize, usize, Option<u64>);
+
+/// Kernels as they are gathered.
+#[derive(Default)]
+pub(super) struct Kernels {
+    pub names: Pool<Arc<str>>,
+    places: Pool<(Arc<str>, Option<Arc<str>>)>,
+    profiles: Pool<Profile>,
+    rows: Vec<Row>,
+    blank: Arc<str>,
+}
+
+impl Kernels {
+    pub fn add(&mut self, mut record: KernelRecord) {
+        let take = |text: &mut Arc<str>| std::mem::replace(text, Arc::clone(&self.blank));
+        let name = self.names.add(take(&mut record.name));
+        let place = self.places.add((take(&mut record.file), record.member.take()));
+        let code_bytes = record.code_bytes.take();
+        self.rows.push(Row(name, place, self.profiles.add(Profile(record.into())), code_bytes));
+    }
+
+    pub fn into_table(self, jobs: NonZero<usize>) -> Table {
+        let names = in_parts(&self.names.values(), jobs, |names| {
+            names.iter().map(|mangled| Name::of(mangled)).collect::<Vec<_>>()
+        });
+        let place = |(file, member): &(Arc<str>, Option<Arc<str>>)| match member {
+            Some(member) => printable(&format!("{file} > {member}")).into(),
+            None => printable(file).into(),
+        };
+        let records: Vec<_> = self.profiles.values().into_iter().map(|p| &*p.0).collect();
+        let mut by_attention: Vec<_> = (0..records.len()).collect();
+        by_attention.sort_by(|&a, &b| Order::Attention.compare(records[a], records[b]));
+        let mut table = Table {
+            columns: COLUMNS,
+            rows: self.rows,
+            names: names.into_iter().flatten().collect(),
+            places: self.places.values().into_iter().map(place).collect(),
+            by_attention,
+            ..Table::default()
+        };
+        for batch in records.chunks(BATCH) {
+            let parts = in_parts(batch, jobs, |records| {
+                records.iter().map(|record| Explanation::of(record)).collect::<Vec<_>>()
+            });
+            for (record, explanation) in batch.iter().zip(parts.into_iter().flatten()) {
+                table.add_profile(record, explanation);
+            }
+        }
+        table
+    }
+}
+
+/// The short name, the signature and the mangled name.
+#[derive(Serialize)]
+struct Name(String, String, String);
+
+impl Name {
+    fn of(mangled: &str) -> Self {
+        let (name, text) = (demangle(mangled), |text: &str| printable(text).into());
+        Self(text(&name.shortened(SHORT_NAME_BYTES)), text(name.signature()), text(mangled))
+    }
+}
+
+/// The costly part of a profile.
+struct Explanation {
+    sentences: Vec<Sentence>,
+    plots: Vec<(Curve, Marker)>,
+}
+
+impl Explanation {
+    fn of(record: &KernelRecord) -> Self {
+        Self {
+            sentences: advice::sentences(record).collect(),
+            plots: record.occupancy.iter().flat_map(advice::plots).collect(),
+        }
+    }
+}
+
+/// A profile as numbers in the table's pools.
+struct Numbered {
+    target: usize,
+    limit: usize,
+    cells: Vec<usize>,
+    sentences: Vec<usize>,
+    allowances: Vec<usize>,
+    plots: Vec<(usize, usize)>,
+}
+
+/// As a list, since the fields' names would take more room than their values.
+impl Serialize for Numbered {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { target, limit, cells, sentences, allowances, plots } = self;
+        (target, limit, cells, sentences, allowances, plots).serialize(serializer)
+    }
+}
+
+/// What `templates/report/data.js` unpacks.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Table {
+    columns: [&'static str; COLUMNS.len()],
+    rows: Vec<Row>,
+    names: Vec<Name>,
+    places: Vec<String>,
+    profiles: Vec<Numbered>,
+    /// The profiles' numbers, with those that most need a look first.
+    by_attention: Vec<usize>,
+    targets: Pool<String>,
+    limits: Pool<String>,
+    cells: Pool<Figure>,
+    sentences: Pool<Sentence>,
+    allowances: Pool<Allowance>,
+    curves: Pool<Curve>,
+    markers: Pool<Marker>,
+}
+
+impl Table {
+    fn add_profile(&mut self, record: &KernelRecord, explanation: Explanation) {
+        let plot = |(curve, marker)| (self.curves.add(curve), self.markers.add(marker));
+        self.profiles.push(Numbered {
+            target: self.targets.add(record.target_label()),
+            limit: self.limits.add(record.limited_by()),
+            cells: self.cells.add_all(cells(record)),
+            sentences: self.sentences.add_all(explanation.sentences),
+            allowances: self
+                .allowances
+                .add_all(record.occupancy.iter().flat_map(advice::allowances)),
+            plots: explanation.plots.into_iter().map(plot).collect(),
+        });
+    }
+}
