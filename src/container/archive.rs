@@ -46,6 +46,7 @@ impl Walker<'_> {
         let mut last_indexed = None;
         let mut awaits_deb_data = false;
         while !self.is_stopped() && !cursor.peek(1)?.is_empty() {
+            at.origin.budget.charge_part()?;
             let header_offset = cursor.position();
             let header = cursor.peek_exact(HEADER_BYTES, "an archive member's header")?;
             let stated = decimal(&header[48..58]).filter(|_| header.ends_with(b"`\n"));

@@ -114,6 +114,7 @@ impl Walker<'_> {
             if outside > 0 { Err(ReadError::CutShort("a bundle entry")) } else { Ok(()) };
         let mut entries = entries.into_iter().peekable();
         while let Some(Entry { offset, size, id }) = entries.next() {
+            at.origin.budget.charge_part()?;
             let overlaps_next = entries.peek().is_some_and(|next| next.offset - offset < size);
             let Some(gap) =
                 offset.checked_sub(cursor.position() - start).filter(|_| !overlaps_next)

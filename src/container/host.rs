@@ -165,6 +165,7 @@ impl Walker<'_> {
         let reference = sections.iter().position(|section| section.role == Role::KpackReference);
         let mut foreign = Vec::new();
         for (index, Section { name, role, range }) in sections.iter().enumerate() {
+            at.origin.budget.charge_part()?;
             if let Role::Foreign(format) = *role {
                 foreign.push(format);
                 continue;

@@ -192,6 +192,7 @@ impl Walker<'_> {
             found_any = true;
             let bundle = at.child(key, Format::KpackBundle, 0, None);
             for (target, ordinal) in entries {
+                at.origin.budget.charge_part()?;
                 let &(offset, size) =
                     payloads.get(ordinal).ok_or_else(|| damaged("a kpack entry has no payload"))?;
                 let payload = archive.slice(offset, size, "a kpack entry")?;

@@ -15,6 +15,8 @@ pub(super) const MAX_WINDOW_LOG: u32 = 28;
 
 const EXPANDED_FLOOR: u64 = 1 << 30;
 const EXPANDED_RATIO: u64 = 256;
+/// Opening a part takes about as long as expanding this much, however small the part is.
+const PART_BYTES: u64 = 4 << 10;
 const PIECE_FLOOR: u64 = 256 << 20;
 const PIECE_RATIO: u64 = 32;
 /// For a piece of standard input that was not compressed.
@@ -63,6 +65,11 @@ impl Budget {
     pub fn charge(&self, bytes: u64) -> Result<()> {
         self.expanded_bytes.fetch_add(bytes, Relaxed);
         self.check(0)
+    }
+
+    /// Counts one member, bundle or entry.
+    pub fn charge_part(&self) -> Result<()> {
+        self.charge(PART_BYTES)
     }
 
     /// `stream`, with what it yields counted as input.

@@ -19,6 +19,8 @@ mod package;
 mod sidecar;
 mod source;
 mod sweep;
+#[cfg(feature = "packages")]
+mod tarball;
 mod walker;
 
 pub use format::Format;

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use super::limits::Budget;
 use super::walker::{Label, Walker};
 use super::{Format, Location, bundle};
 use crate::input::{Cursor, ReadError, Result, c_string, damaged, le, lossy};
@@ -19,6 +20,8 @@ const HEADER_BYTES: usize = 64;
 /// How far a search sees around the bytes that it moves past.
 pub(super) const SEARCH_MARGIN: usize = 8 << 10;
 const MAX_SEARCH_STEP: usize = 256 << 10;
+/// What looking at one possible header counts as, in expanded bytes.
+const CANDIDATE_BYTES: u64 = 128;
 const MAX_IMAGES: u64 = 4096;
 const MAX_STRINGS: u64 = 64;
 
@@ -37,7 +40,11 @@ fn is_plausible(head: &[u8]) -> bool {
 }
 
 /// Moves to the next header, if there is one. `watch` sees all bytes on the way, with their position.
-pub(super) fn search(cursor: &mut Cursor<'_>, watch: &mut dyn FnMut(u64, &[u8])) -> Result<bool> {
+pub(super) fn search(
+    cursor: &mut Cursor<'_>,
+    budget: &Budget,
+    watch: &mut dyn FnMut(u64, &[u8]),
+) -> Result<bool> {
     static FINDERS: LazyLock<[Finder; 3]> =
         LazyLock::new(|| MAGICS.map(|(magic, _)| Finder::new(magic)));
     if is_plausible(cursor.peek(HEADER_BYTES)?) {
@@ -50,9 +57,17 @@ pub(super) fn search(cursor: &mut Cursor<'_>, watch: &mut dyn FnMut(u64, &[u8]))
         let bytes = cursor.peek(step + SEARCH_MARGIN)?;
         watch(position, bytes);
         let is_last = bytes.len() < step + SEARCH_MARGIN;
-        let first =
-            |finder: &Finder| finder.find_iter(bytes).find(|&at| is_plausible(&bytes[at..]));
-        match FINDERS.iter().filter_map(first).min().filter(|&at| is_last || at < step) {
+        let mut candidates = 0;
+        let mut is_header = |at: usize| {
+            candidates += 1;
+            is_plausible(&bytes[at..])
+        };
+        let first = FINDERS
+            .iter()
+            .filter_map(|finder| finder.find_iter(bytes).find(|&at| is_header(at)))
+            .min();
+        budget.charge(candidates * CANDIDATE_BYTES)?;
+        match first.filter(|&at| is_last || at < step) {
             Some(at) => return cursor.skip(at as u64, "a bundle").map(|()| true),
             None if is_last => return cursor.skip_to_end().map(|()| false),
             None => cursor.skip(step as u64, "the data")?,
@@ -70,7 +85,9 @@ impl Walker<'_> {
         at: &Location,
     ) -> Result<()> {
         while !self.is_stopped() && cursor.skip_zeros()? {
-            if !self.offload_item(cursor, at)? && !search(cursor, &mut |_, _| {})? {
+            if !self.offload_item(cursor, at)?
+                && !search(cursor, &at.origin.budget, &mut |_, _| {})?
+            {
                 break;
             }
         }
@@ -83,6 +100,7 @@ impl Walker<'_> {
         cursor: &mut Cursor<'_>,
         parent: &Location,
     ) -> Result<bool> {
+        parent.origin.budget.charge_part()?;
         let (start, offset) = (cursor.position(), cursor.offset());
         let result = match format_of(cursor.peek(HEADER_BYTES)?) {
             Some(format) => {
@@ -139,6 +157,7 @@ impl Walker<'_> {
         for entry in binary.read(entries, count * 40, "the offload binary's entry")?.chunks(40) {
             let [strings, string_count, offset, size] =
                 [8, 16, 24, 32].map(|offset| le::<8>(entry, offset).unwrap_or_default());
+            at.origin.budget.charge_part()?;
             let image = binary.slice(offset, size, "the offload binary's image")?;
             unclaimed = unclaimed.checked_sub(size).ok_or_else(|| damaged("its images overlap"))?;
             let rows = binary.read(

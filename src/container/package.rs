@@ -1,6 +1,5 @@
-//! Wheels, zip and tar files and compressed streams, with nothing unpacked to disk.
+//! Wheels, zip files and compressed streams, with nothing unpacked to disk.
 
-use std::collections::HashMap;
 use std::io::{BufRead, Read};
 
 use zip::ZipArchive;
@@ -8,13 +7,10 @@ use zip::ZipArchive;
 use super::limits::{BUFFERED_BYTES, MAX_WINDOW_LOG, zstd_decoder};
 use super::walker::{Cost, Label, Walker};
 use super::{Format, Location, Sidecar, sidecar};
-use crate::input::{Cursor, ReadError, Region, RegionReader, Result, damaged, lossy};
+use crate::input::{Cursor, ReadError, Region, RegionReader, Result, damaged};
 
 /// What xz may spend on decoding blocks side by side.
 const XZ_THREADING_BYTES: u64 = 96 << 20;
-/// Code objects of a tar file that may wait in memory for their sidecars.
-const MAX_WAITING_BYTES: u64 = 64 << 20;
-const MAX_WAITING_SIDECARS: usize = 1 << 16;
 
 fn zip_error(error: zip::result::ZipError) -> ReadError {
     match error {
@@ -24,13 +20,6 @@ fn zip_error(error: zip::result::ZipError) -> ReadError {
         }
         other => ReadError::Unsupported(other.to_string()),
     }
-}
-
-/// A `.hsaco` in a tar file whose sidecar may still come.
-struct Waiting {
-    name: String,
-    offset: u64,
-    bytes: Region,
 }
 
 impl Walker<'_> {
@@ -79,7 +68,7 @@ impl Walker<'_> {
     fn zip(&mut self, file: &Region, at: &Location) -> Result<()> {
         let mut archive = ZipArchive::new(file.reader()).map_err(zip_error)?;
         for index in 0..archive.len() {
-            at.origin.budget.check(0)?;
+            at.origin.budget.charge_part()?;
             if self.is_stopped() {
                 break;
             }
@@ -133,93 +122,6 @@ impl Walker<'_> {
             }
         }
         Ok(())
-    }
-
-    fn tar(&mut self, cursor: &mut Cursor<'_>, at: &Location) -> Result<()> {
-        let mut waiting = Vec::new();
-        let result = self.tar_members(cursor, at, &mut waiting);
-        self.release(&mut waiting, at, &|_| true, None);
-        result
-    }
-
-    fn tar_members(
-        &mut self,
-        cursor: &mut Cursor<'_>,
-        at: &Location,
-        waiting: &mut Vec<Waiting>,
-    ) -> Result<()> {
-        let (origin, mut members_end) = (cursor.offset(), 0);
-        let mut sidecars = HashMap::new();
-        let mut archive = tar::Archive::new(&mut *cursor);
-        for entry in archive.entries()? {
-            let mut entry = entry?;
-            let (name, size, start) =
-                (lossy(&entry.path_bytes()), entry.size(), entry.raw_file_position());
-            members_end = start.saturating_add(entry.header().entry_size()?);
-            let kind = entry.header().entry_type();
-            if self.is_stopped() {
-                return Ok(());
-            } else if !(kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse()) {
-                continue;
-            }
-            let is_crowded = waiting.len() >= 1024
-                || waiting.iter().map(|held| held.bytes.len()).sum::<u64>() > MAX_WAITING_BYTES;
-            let has_left =
-                |held: &Waiting| !name.starts_with(held.name.trim_end_matches(|c| c != '/'));
-            self.release(waiting, at, &|held| is_crowded || has_left(held), None);
-
-            let offset = origin.saturating_add(start);
-            // The holes of a sparse member are expansion too.
-            let mut entry: Box<dyn Read> = if kind.is_gnu_sparse() {
-                Box::new(at.origin.budget.charging(&mut entry))
-            } else {
-                Box::new(&mut entry)
-            };
-            if name.ends_with(".json") && size < sidecar::MAX_BYTES {
-                let read = Sidecar::read(entry, &name);
-                let belongs =
-                    |held: &Waiting| sidecar::name_for(&held.name).as_ref() == Some(&name);
-                if waiting.iter().any(belongs) {
-                    let sidecar = self.or_report(at, read).flatten();
-                    self.release(waiting, at, &belongs, sidecar);
-                } else if !matches!(read, Ok(None)) && sidecars.len() < MAX_WAITING_SIDECARS {
-                    sidecars.insert(name, read);
-                }
-                continue;
-            }
-            let member = Cursor::of_stream(&mut entry, Some(size), offset);
-            match sidecar::name_for(&name).map(|beside| sidecars.remove(&beside)) {
-                Some(None) if size <= BUFFERED_BYTES => {
-                    waiting.push(Waiting { name, offset, bytes: member.into_region(size)? })
-                }
-                earlier => {
-                    let sidecar =
-                        earlier.flatten().and_then(|read| self.or_report(at, read)).flatten();
-                    self.descend(member, at, Label { sidecar, ..Label::member(name) });
-                }
-            }
-        }
-        // The reader takes a plain end of data for the end marker.
-        if cursor.position() <= members_end.next_multiple_of(512) {
-            return Err(ReadError::CutShort("the tar file's end marker"));
-        }
-        Ok(())
-    }
-
-    fn release(
-        &mut self,
-        waiting: &mut Vec<Waiting>,
-        at: &Location,
-        is_due: &dyn Fn(&Waiting) -> bool,
-        sidecar: Option<Sidecar>,
-    ) {
-        for Waiting { name, offset, bytes } in waiting.extract_if(.., |held| is_due(held)) {
-            self.descend(
-                Cursor::of_region(bytes, offset),
-                at,
-                Label { sidecar, ..Label::member(name) },
-            );
-        }
     }
 }
 

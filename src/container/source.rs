@@ -114,6 +114,7 @@ impl Walker<'_> {
         let text = region.read(0, region.len(), "the text")?;
         let mut position = 0;
         while let Some(marker) = memmem::find(&text[position..], BUNDLE_START) {
+            at.origin.budget.charge_part()?;
             let cut = || ReadError::CutShort("an entry of the text bundle");
             let id_start = position + marker + BUNDLE_START.len();
             let start = id_start + memchr::memchr(b'\n', &text[id_start..]).ok_or_else(cut)?;

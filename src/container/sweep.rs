@@ -66,7 +66,7 @@ impl Walker<'_> {
         watch: &mut dyn FnMut(u64, &[u8]),
     ) -> Result<Vec<(u64, u64)>> {
         let mut stretches: Vec<(u64, u64)> = Vec::new();
-        while !self.is_stopped() && offload::search(cursor, watch)? {
+        while !self.is_stopped() && offload::search(cursor, &at.origin.budget, watch)? {
             let start = cursor.position();
             self.offload_item(cursor, at)?;
             // A section table starts with zeros.

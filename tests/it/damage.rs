@@ -209,6 +209,26 @@ fn a_bomb_is_refused() {
 }
 
 #[test]
+fn a_flood_of_tiny_parts_is_refused() {
+    let bundles = zstd(&bundle(&[]).repeat(100_000)).repeat(100);
+    let false_starts =
+        [zstd(&bundle(&[])), zstd(&b"junkCCOB".repeat(1 << 20)).repeat(100)].concat();
+    for flood in [bundles, false_starts] {
+        let problems = scan(&flood).summary.problems;
+        assert!(matches!(problems.last().unwrap().cause, ReadError::Limit(_)), "{problems:?}");
+    }
+}
+
+#[test]
+fn a_huge_name_in_a_tar_file_is_refused() {
+    let mut header = tar::Header::new_gnu();
+    header.set_entry_type(tar::EntryType::GNULongName);
+    header.set_size(8 << 30);
+    header.set_cksum();
+    assert_over_limit(&[header.as_bytes(), &vec![b'a'; 4 << 20][..]].concat());
+}
+
+#[test]
 fn overlapping_entries_are_read_once() {
     let object = fixture("v6.co");
     let mut bytes = bundle(&[("gfx90a", &object[..]); 50]);
