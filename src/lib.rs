@@ -60,3 +60,8 @@ pub mod text;
 pub mod units;
 
 pub use names::{gpu, gpus, processor};
+
+/// Runs the README's Rust as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
