@@ -9,7 +9,7 @@ use super::fields::{Comparison, INDENT, write_sentences};
 use super::processor::caveat;
 use super::{Align, Cell, Look, Table, Tone};
 use crate::isa::Agprs;
-use crate::occupancy::{Budget, GridFill, Limiter, Occupancy, SizePoint, Summary};
+use crate::occupancy::{Budget, GridFill, Limiter, Limiters, Occupancy, SizePoint, Summary};
 use crate::text::{count, join, thousands};
 use crate::units::{exact_bytes, percent};
 
@@ -42,12 +42,18 @@ pub fn write(out: &mut dyn Write, look: Look, occupancy: &Occupancy) -> io::Resu
     writeln!(out)?;
     resources(occupancy).write(out, look)?;
     writeln!(out)?;
+    write_sentences(out, look, &sentences(occupancy))
+}
+
+/// Each kind of advice under its label; `None` where there is nothing to say.
+pub(crate) fn sentences(occupancy: &Occupancy) -> [(&'static str, Option<String>); 8] {
+    let runs = occupancy.workgroups() > 0;
     let dynamic_lds = occupancy.free_dynamic_lds().map(|bytes| match bytes {
         0 => "any would cost a wave or not fit".into(),
         _ => format!("up to {} costs no wave", exact_bytes(bytes)),
     });
     let llvm = occupancy.llvm_waves_per_simd().filter(|_| runs);
-    let fields = [
+    [
         ("To fit", occupancy.what_fits_text()),
         ("Padding", occupancy.padding_text()),
         ("Next step", runs.then(|| next_step(occupancy))),
@@ -56,11 +62,15 @@ pub fn write(out: &mut dyn Write, look: Look, occupancy: &Occupancy) -> io::Resu
         ("Best size", best_size(occupancy)),
         ("LLVM 22", llvm.map(|waves| format!("would report {}", count(waves, "wave")))),
         ("Processor", caveat(occupancy.processor()).map(String::from)),
-    ];
-    write_sentences(out, look, &fields)
+    ]
 }
 
-fn unit(occupancy: &Occupancy) -> &'static str {
+/// The resources to mark: the real causes, or if padding is the cause, the padded registers.
+pub(crate) fn binding(occupancy: &Occupancy) -> Limiters {
+    Some(occupancy.causes()).filter(|causes| !causes.is_empty()).unwrap_or(occupancy.limiters())
+}
+
+pub(crate) fn unit(occupancy: &Occupancy) -> &'static str {
     if occupancy.wgp_mode() { "WGP" } else { "CU" }
 }
 
@@ -113,10 +123,9 @@ fn resources(occupancy: &Occupancy) -> Table {
     let columns =
         [("", Left), ("uses", Left), ("groups", Right), ("waves", Right), ("", Left), ("", Left)];
     let mut table = Table::new(columns).indent(INDENT);
-    let (causes, padded) = (occupancy.causes(), occupancy.padded());
+    let (binding, padded) = (binding(occupancy), occupancy.padded());
     for &resource in Limiter::VARIANTS {
-        let binds = causes.contains(resource)
-            || causes.is_empty() && occupancy.limiters().contains(resource);
+        let binds = binding.contains(resource);
         let tone = match binds {
             false => Tone::Plain,
             true if occupancy.workgroups() == 0 => Tone::Bad,

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::cells::Mood;
 use super::pool::Pool;
 use crate::diff::{Change, Delta, Entry, Figure, Snapshot, compare};
+use crate::render::diff::is_news;
 use crate::text::printable;
 
 /// What happened to a kernel, in the order of the list.
@@ -58,7 +59,9 @@ fn phrases(change: &Change<'_>) -> Vec<(Mood, String)> {
     };
     let retargeted = (change.before.target() != change.after.target())
         .then(|| (Mood::Plain, format!("was {}", change.before.target_label())));
-    let phrases: Vec<_> = change.deltas.iter().map(phrase).chain(retargeted).collect();
+    let has_changed = |figure| change.deltas.iter().any(|delta| delta.figure == figure);
+    let news = change.deltas.iter().filter(|delta| is_news(delta.figure, has_changed));
+    let phrases: Vec<_> = news.map(phrase).chain(retargeted).collect();
     if phrases.is_empty() { vec![(Mood::Faint, "same figures".into())] } else { phrases }
 }
 

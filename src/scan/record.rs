@@ -53,6 +53,19 @@ pub enum SizeSource {
     Assumed,
 }
 
+impl SizeSource {
+    /// The source in words, to follow the size.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Required => "required by the kernel",
+            Self::Sidecar => "from the Triton sidecar",
+            Self::Option => "as stated",
+            Self::Bound => "the kernel's bound",
+            Self::Assumed => "assumed",
+        }
+    }
+}
+
 /// One kernel's resources and occupancy. `None` is unknown, or does not apply.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -37,28 +37,43 @@ impl Chart {
                 position: occupancy.position(axis),
                 waves: occupancy.waves_per_simd(),
                 slots: occupancy.max_waves_per_simd(),
-                heading: match axis {
-                    Axis::Vgprs if occupancy.agprs() > 0 => "VGPRs with AGPRs",
-                    Axis::Vgprs => "VGPRs",
-                    Axis::Lds => "LDS per work-group",
-                    Axis::WorkgroupSize => "work-group size",
-                },
+                heading: heading(axis, occupancy),
             }
         })
     }
 
     fn label(&self, input: u32) -> String {
-        if self.axis == Axis::Lds && input > 0 { exact_bytes(input) } else { input.to_string() }
+        input_text(self.axis, input)
     }
 
-    /// The inputs to label, at each quarter of the axis.
     fn ticks(&self) -> impl Iterator<Item = u32> {
-        (0..=4).map(|quarter| self.end * quarter / 4)
+        ticks(self.end).into_iter()
     }
 
     fn marker_label(&self) -> String {
-        let result =
-            if self.waves == 0 { "cannot launch".into() } else { count(self.waves, "wave") };
-        format!("{}: {result}", self.label(self.position))
+        marker_text(self.axis, self.position, self.waves)
     }
+}
+
+pub(crate) fn heading(axis: Axis, occupancy: &Occupancy) -> &'static str {
+    match axis {
+        Axis::Vgprs if occupancy.agprs() > 0 => "VGPRs with AGPRs",
+        Axis::Vgprs => "VGPRs",
+        Axis::Lds => "LDS per work-group",
+        Axis::WorkgroupSize => "work-group size",
+    }
+}
+
+pub(crate) fn input_text(axis: Axis, input: u32) -> String {
+    if axis == Axis::Lds && input > 0 { exact_bytes(input) } else { input.to_string() }
+}
+
+/// The inputs to label, at each quarter of the axis.
+pub(crate) fn ticks(end: u32) -> [u32; 5] {
+    [0, 1, 2, 3, 4].map(|quarter| end * quarter / 4)
+}
+
+pub(crate) fn marker_text(axis: Axis, position: u32, waves: u32) -> String {
+    let result = if waves == 0 { "cannot launch".into() } else { count(waves, "wave") };
+    format!("{}: {result}", input_text(axis, position))
 }

@@ -86,7 +86,7 @@ impl Medium {
 }
 
 /// Whether a change in `figure` says more than those in the figures that `also_changed`.
-fn is_news(figure: Figure, also_changed: impl Fn(Figure) -> bool) -> bool {
+pub(crate) fn is_news(figure: Figure, also_changed: impl Fn(Figure) -> bool) -> bool {
     match figure {
         Figure::AllocatedVgprs => !also_changed(Figure::Vgprs) && !also_changed(Figure::AgprCount),
         Figure::AllocatedSgprs => !also_changed(Figure::SgprCount),

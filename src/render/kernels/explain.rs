@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::row::place;
 use crate::render::{Look, Tone, advice};
-use crate::scan::{KernelRecord, SizeSource};
+use crate::scan::KernelRecord;
 use crate::text::{count, printable};
 
 /// Writes what limits a kernel and what would help.
@@ -12,13 +12,7 @@ pub fn explain(out: &mut dyn Write, look: Look, record: &KernelRecord) -> io::Re
     let name = record.demangled().shortened(look.width.map_or(usize::MAX, |width| 2 * width));
     writeln!(out, "{}", look.paint(Tone::Accent, printable(&name)))?;
     writeln!(out, "  {} in {}", record.target_label(), printable(&place(record)))?;
-    let source = match record.workgroup_size_source {
-        SizeSource::Required => "the kernel requires it",
-        SizeSource::Sidecar => "from its Triton sidecar",
-        SizeSource::Option => "as stated",
-        SizeSource::Bound => "the kernel's bound",
-        SizeSource::Assumed => "assumed; state it with --workgroup-size",
-    };
+    let source = record.workgroup_size_source.description();
     writeln!(out, "  {} per work-group ({source})", count(record.workgroup_size, "work-item"))?;
     if record.dynamic_lds_bytes.is_none() {
         writeln!(out, "  LDS added at launch is taken as 0; state it with --dynamic-lds")?;
