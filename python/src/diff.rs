@@ -1,6 +1,6 @@
 //! `diff`.
 
-use isa_info::diff::{BaselineError, Snapshot, compare, is_baseline, sweep};
+use isa_info::diff::{BaselineError, Snapshot, compare, sweep};
 use isa_info::render::diff::Report;
 use isa_info::scan::Summary;
 use pyo3::prelude::*;
@@ -9,7 +9,7 @@ use pyo3::types::PyDict;
 use crate::errors::{bad_baseline, ensure_complete, no_kernels, warn_of_unexamined};
 use crate::reading::Reading;
 use crate::record::Record;
-use crate::source::{Part, Source};
+use crate::source::Source;
 
 /// What changed between builds, the worst first; see the report's `regression`.
 ///
@@ -53,24 +53,11 @@ pub fn diff<'py>(
 }
 
 fn read(source: &Source, reading: &Reading) -> Result<(Snapshot, Summary), BaselineError> {
-    let launch = |_: Option<_>, _: &_| reading.launch;
-    let baseline = match &source.0[..] {
-        [Part::Path(path)] if is_baseline(path) => Some(Snapshot::load(path, launch)?),
-        [Part::Bytes(bytes)] => match Snapshot::read(&source.name(), bytes.as_ref(), launch) {
-            Err(BaselineError::NotABaseline { .. }) => None,
-            baseline => Some(baseline?),
-        },
-        _ => None,
-    };
-    if let Some(mut snapshot) = baseline {
-        snapshot.keep(&reading.targets, &reading.patterns);
-        // A baseline stands for machine code: one without a kernel cannot be written.
-        let mut summary = Summary::default();
-        summary.code_objects = 1;
-        return Ok((snapshot, summary));
-    }
-    let (mut snapshot, summary) =
-        Snapshot::scan(&reading.filtered_scanner(), source.inputs(), launch);
-    snapshot.keep(&reading.targets, &[]);
-    Ok((snapshot, summary))
+    let inputs = Vec::from_iter(source.inputs());
+    let (snapshot, summary) =
+        Snapshot::of_build(&reading.filtered_scanner(), &inputs, reading.launch)?;
+    // A baseline stands for machine code: one without a kernel cannot be written.
+    let mut of_baseline = Summary::default();
+    of_baseline.code_objects = 1;
+    Ok((snapshot, summary.unwrap_or(of_baseline)))
 }

@@ -221,9 +221,9 @@ fn spoiler_warning(results: &[Verdict], destinations: &[Destination]) -> Option<
     let is_machine = good.first()?.1.hip_index.is_some();
     let all_integrated = bad.first()?.1.is_integrated && bad.iter().all(|(_, to)| to.is_integrated);
     // Named devices are mostly a list of alternatives; an APU beside one card may be a machine.
-    if !is_machine
-        && !(all_integrated && bad.len() == 1 && good.iter().all(|(_, to)| !to.is_integrated))
-    {
+    let may_be_machine =
+        all_integrated && bad.len() == 1 && good.iter().all(|(_, to)| !to.is_integrated);
+    if !is_machine && !may_be_machine {
         return None;
     }
     let describe = |(index, to): &(usize, &Destination)| {

@@ -186,7 +186,8 @@ impl Walker<'_> {
                 }
                 Role::Entry => {
                     let label = Label::entry(name[bundle::MAGIC.len()..].into());
-                    Ok(self.descend(Cursor::of_region(bytes, origin + offset), at, label))
+                    self.descend(Cursor::of_region(bytes, origin + offset), at, label);
+                    Ok(())
                 }
                 _ => Ok(()),
             };

@@ -80,10 +80,12 @@ impl Walker<'_> {
             _ => match bitcode::summary(text)? {
                 module if is_for_amdgpu(&module.triple) => module.processor,
                 module if module.triple.starts_with("nvptx") => {
-                    return Ok(self.unexamined(at.with_format(Format::Nvidia), None));
+                    self.unexamined(at.with_format(Format::Nvidia), None);
+                    return Ok(());
                 }
                 module if module.has_device_section => {
-                    return Ok(self.unexamined(at.with_format(Format::HostBitcode), None));
+                    self.unexamined(at.with_format(Format::HostBitcode), None);
+                    return Ok(());
                 }
                 _ => return Ok(()),
             },
@@ -91,7 +93,8 @@ impl Walker<'_> {
         let options = &self.context.options;
         let target = listed.or_else(|| named?.parse().ok());
         if !options.compile || target.is_some_and(|target| !options.selection.wants(Some(target))) {
-            return Ok(self.unexamined(at.clone(), target));
+            self.unexamined(at.clone(), target);
+            return Ok(());
         }
         let targets =
             target.map_or_else(|| options.selection.targets.clone(), |target| vec![target]);

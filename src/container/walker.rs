@@ -114,7 +114,10 @@ impl<'w> Walker<'w> {
             Some(size) => size,
             None => match file.metadata()? {
                 metadata if metadata.is_file() => metadata.len(),
-                _ => return Ok(self.stream(&mut file, at)),
+                _ => {
+                    self.stream(&mut file, at);
+                    return Ok(());
+                }
             },
         };
         let region = Region::of_file(file, size, Arc::clone(&at.origin.last_read))?;
@@ -196,7 +199,10 @@ impl<'w> Walker<'w> {
                 Err(damaged("the entry holds no code of a known format"))
             }
             Format::Unknown => Err(ReadError::UnknownFormat),
-            _ => Ok(self.unexamined(at.clone(), None)),
+            _ => {
+                self.unexamined(at.clone(), None);
+                Ok(())
+            }
         }
     }
 
@@ -207,7 +213,8 @@ impl<'w> Walker<'w> {
         sidecar: Option<Sidecar>,
     ) -> Result<()> {
         if let Some(label) = self.context.options.selection.rules_out(cursor.peek(64)?) {
-            return Ok(self.emit(Item::OtherTarget(label)));
+            self.emit(Item::OtherTarget(label));
+            return Ok(());
         }
         self.defer(cursor, at, None, move |walker, region, at| {
             walker.read_code_object(&region, at, sidecar, None)
@@ -224,7 +231,8 @@ impl<'w> Walker<'w> {
         let options = &self.context.options;
         let (code, fault) = code_object::read(region, &options.selection)?;
         if !options.selection.wants(code.target) {
-            return Ok(self.emit(Item::OtherTarget(code.target_label())));
+            self.emit(Item::OtherTarget(code.target_label()));
+            return Ok(());
         }
         let bytes = options
             .keep_bytes

@@ -21,6 +21,7 @@
 //! ```
 
 mod baseline;
+mod build;
 mod comparison;
 mod coverage;
 mod figure;

@@ -20,7 +20,8 @@ pub(super) fn sentences(record: &KernelRecord) -> impl Iterator<Item = Sentence>
         (None, None) => "its occupancy is unknown".into(),
     };
     let advice = record.occupancy.as_ref().map(advice::sentences).into_iter().flatten();
-    let all = [("Result", Some(result)), ("Launch", Some(launch(record)))].into_iter().chain(advice);
+    let all =
+        [("Result", Some(result)), ("Launch", Some(launch(record)))].into_iter().chain(advice);
     all.filter_map(|(label, text)| Some((label, text?)))
 }
 
@@ -77,7 +78,12 @@ pub(super) fn plots(occupancy: &Occupancy) -> impl Iterator<Item = (Curve, Marke
     Axis::VARIANTS.iter().map(|&axis| {
         let (slots, waves) = (occupancy.max_waves_per_simd(), occupancy.waves_per_simd());
         (
-            Curve { axis, heading: chart::heading(axis, occupancy), slots, steps: occupancy.curve(axis) },
+            Curve {
+                axis,
+                heading: chart::heading(axis, occupancy),
+                slots,
+                steps: occupancy.curve(axis),
+            },
             Marker { axis, position: occupancy.position(axis), waves },
         )
     })

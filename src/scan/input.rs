@@ -56,6 +56,16 @@ impl Input {
         if let Source::Path(path) = &self.source { Some(path) } else { None }
     }
 
+    /// The content, if it was given as bytes.
+    #[cfg(feature = "lint")]
+    pub(crate) fn in_memory(&self) -> Option<&[u8]> {
+        if let Source::Bytes(region) = &self.source {
+            region.in_memory(0, region.len())
+        } else {
+            None
+        }
+    }
+
     /// Returns the number of links that were not followed.
     pub(super) fn walk(&self, walker: &mut Walker<'_>, skipped: Option<&Path>) -> u64 {
         match &self.source {

@@ -94,6 +94,11 @@ impl Scanner {
         !self.options.selection.targets.is_empty() || !self.options.selection.patterns.is_empty()
     }
 
+    #[cfg(feature = "lint")]
+    pub(crate) fn selection(&self) -> &crate::code_object::Selection {
+        &self.options.selection
+    }
+
     /// Reads everything into memory.
     pub fn scan(&self, inputs: impl IntoIterator<Item = impl Into<Input>>) -> Inventory {
         let mut objects = Vec::new();

@@ -1,15 +1,13 @@
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{slice, thread};
 
 use anyhow::{Context, ensure};
-use isa_info::code_object::Pattern;
-use isa_info::diff::{BaselineError, Snapshot, compare, is_baseline, sweep};
-use isa_info::isa::TargetId;
+use isa_info::diff::{Snapshot, compare, is_baseline, sweep};
 use isa_info::render::diff::{Medium, Report, write_comparison, write_sweep};
 use isa_info::render::{Tone, json};
-use isa_info::scan::{Input, LaunchOptions, Scanner, Summary};
+use isa_info::scan::{Input, Summary};
 
 use crate::console::{Console, Status};
 use crate::scan_args::{ScanArgs, inputs, report_gaps};
@@ -50,44 +48,8 @@ enum Format {
     Markdown,
 }
 
-/// Reads binaries and baselines alike, with the same filters and launch.
-struct Reader {
-    scanner: Scanner,
-    targets: Vec<TargetId>,
-    patterns: Vec<Pattern>,
-    launch: LaunchOptions,
-}
-
 /// A build, and the summary of its scan unless it is a baseline.
 type Build = (Snapshot, Option<Summary>);
-
-impl Reader {
-    fn read(&self, path: &Path, input: Input) -> anyhow::Result<Build> {
-        if is_baseline(path) {
-            return Ok(self.narrow(Snapshot::load(path, |_, _| self.launch)?));
-        }
-        let Some(bytes) = piped(&input).with_context(|| input.name().to_owned())? else {
-            return Ok(self.scan(input));
-        };
-        match Snapshot::read(input.name(), &bytes[..], |_, _| self.launch) {
-            Err(BaselineError::NotABaseline { .. }) => {
-                Ok(self.scan(Input::bytes(input.name(), bytes)))
-            }
-            baseline => Ok(self.narrow(baseline?)),
-        }
-    }
-
-    fn narrow(&self, mut baseline: Snapshot) -> Build {
-        baseline.keep(&self.targets, &self.patterns);
-        (baseline, None)
-    }
-
-    fn scan(&self, input: Input) -> Build {
-        let (mut snapshot, summary) = Snapshot::scan(&self.scanner, [input], |_, _| self.launch);
-        snapshot.keep(&self.targets, &[]);
-        (snapshot, Some(summary))
-    }
-}
 
 /// The content of an input that can be read only once.
 fn piped(input: &Input) -> anyhow::Result<Option<Vec<u8>>> {
@@ -107,29 +69,25 @@ fn piped(input: &Input) -> anyhow::Result<Option<Vec<u8>>> {
 impl Args {
     /// Reads each build. Baselines, which take one thread each, are read while the binaries are.
     fn read(&self, console: &mut Console) -> anyhow::Result<Vec<anyhow::Result<Build>>> {
-        let reader = &Reader {
-            scanner: self.scan.scanner(console)?,
-            targets: self.scan.targets()?,
-            patterns: self.scan.patterns().collect(),
-            launch: self.scan.launch(),
+        let scanner = &self.scan.scanner(console)?;
+        let read = move |input: Input| {
+            let piped = piped(&input).with_context(|| input.name().to_owned())?;
+            let input = piped.map(|bytes| Input::bytes(input.name(), bytes)).unwrap_or(input);
+            anyhow::Ok(Snapshot::of_build(scanner, &[input], self.scan.launch())?)
         };
         let has_threads = self.scan.jobs.is_none_or(|jobs| jobs.get() > 1);
-        let builds = || self.builds.iter().zip(inputs(&self.builds));
         Ok(thread::scope(|scope| {
-            let start = |(path, input)| {
-                (has_threads && is_baseline(path))
-                    .then(|| scope.spawn(move || reader.read(path, input)))
+            let start = |input: Input| match has_threads && input.path().is_some_and(is_baseline) {
+                true => Ok(scope.spawn(move || read(input))),
+                false => Err(input),
             };
-            let threads: Vec<_> =
-                builds().map(|(path, input)| start((path.as_path(), input))).collect();
-            let read = |((path, input), thread): ((&PathBuf, _), &Option<_>)| {
-                thread.is_none().then(|| reader.read(path, input))
+            let started: Vec<_> = inputs(&self.builds).into_iter().map(start).collect();
+            let read_here: Vec<_> =
+                started.into_iter().map(|thread| thread.map_err(read)).collect();
+            let finish = |thread: thread::ScopedJoinHandle<_>| {
+                thread.join().expect("reading does not panic")
             };
-            let here: Vec<_> = builds().zip(&threads).map(read).collect();
-            let joined = threads
-                .into_iter()
-                .map(|thread| thread.map(|thread| thread.join().expect("reading does not panic")));
-            here.into_iter().zip(joined).filter_map(|(here, there)| here.or(there)).collect()
+            read_here.into_iter().map(|thread| thread.map_or_else(|build| build, finish)).collect()
         }))
     }
 

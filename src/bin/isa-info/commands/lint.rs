@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches};
-use isa_info::code_object::Pattern;
 use isa_info::isa::RocmVersion;
 use isa_info::lint::{Config, ConfigError, Level, Linter, Outcome};
 use isa_info::render::lint::{LintOutput, write_github, write_human, write_markdown, write_sarif};
@@ -127,11 +126,8 @@ impl CheckArgs {
         for (name, level) in &self.levels.0 {
             linter = linter.level_by_name(name, *level)?;
         }
-        for list in &scan.target {
-            let targets = isa_info::gpus(list)?.into_iter().map(|gpu| gpu.target);
-            linter = targets.fold(linter, Linter::target);
-        }
-        Ok(scan.kernel.iter().map(|text| Pattern::new(text)).fold(linter, Linter::kernel))
+        linter = scan.targets()?.into_iter().fold(linter, Linter::target);
+        Ok(scan.patterns().fold(linter, Linter::kernel))
     }
 }
 
