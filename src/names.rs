@@ -40,7 +40,7 @@ pub fn gpu(name: &str) -> Result<Gpu, NameError> {
 }
 
 /// The GPUs in a list as CMake, PyTorch, clang or TheRock spell it, without repeats.
-/// `native` stands for every visible GPU of this machine.
+/// `native` stands for every visible GPU of this machine, and `amdgcnspirv` for none.
 ///
 /// ```
 /// let gpus = isa_info::gpus("gfx90a;gfx120X-all, RX 6600")?;
@@ -66,10 +66,16 @@ pub fn gpus(list: &str) -> Result<Vec<Gpu>, NameError> {
             }
         }
     }
-    if found.is_empty() {
+    if found.is_empty() && names_spirv(list) {
+        return Err(NameError::Spirv);
+    } else if found.is_empty() {
         return Err(NameError::Unknown { name: list.into(), suggestions: Vec::new() });
     }
     Ok(found)
+}
+
+pub(crate) fn names_spirv(list: &str) -> bool {
+    list.to_ascii_lowercase().contains(isa::SPIRV_TARGET)
 }
 
 fn expand(item: &str) -> Result<Vec<Gpu>, NameError> {
@@ -83,7 +89,9 @@ fn expand(item: &str) -> Result<Vec<Gpu>, NameError> {
     }
     match isa::target_group(item) {
         Some(members) => Ok(members.map(Gpu::from).collect()),
-        None => Ok(vec![gpu(item)?]),
+        None => gpu(item)
+            .map(|gpu| vec![gpu])
+            .or_else(|error| if error == NameError::Spirv { Ok(Vec::new()) } else { Err(error) }),
     }
 }
 

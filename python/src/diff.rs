@@ -53,9 +53,10 @@ pub fn diff<'py>(
 }
 
 fn read(source: &Source, reading: &Reading) -> Result<(Snapshot, Summary), BaselineError> {
+    let launch = reading.launch;
     let inputs = Vec::from_iter(source.inputs());
     let (snapshot, summary) =
-        Snapshot::of_build(&reading.filtered_scanner(), &inputs, reading.launch)?;
+        Snapshot::of_build(&reading.filtered_scanner(), &inputs, |_, _| launch)?;
     // A baseline stands for machine code: one without a kernel cannot be written.
     let mut of_baseline = Summary::default();
     of_baseline.code_objects = 1;

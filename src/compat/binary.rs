@@ -71,7 +71,9 @@ impl Entry {
     pub fn label(&self) -> String {
         match self.code {
             Code::Machine { elf_machine, .. } => target_label(self.target, elf_machine),
-            _ => self.target.map_or_else(|| "amdgcnspirv".into(), |target| target.to_string()),
+            _ => self
+                .target
+                .map_or_else(|| crate::isa::SPIRV_TARGET.into(), |target| target.to_string()),
         }
     }
 }

@@ -133,13 +133,6 @@ impl Check {
         );
         summary.problems.retain(|problem| !is_missing_archive(problem));
         let mut binaries = collector.finish(&summary);
-        // Loose bitcode and assembly are by-products or input of a build, which nothing would load.
-        for binary in &mut binaries {
-            binary.bundles.retain(|bundle| {
-                !bundle.is_pool || bundle.entries.iter().any(|entry| entry.code != Code::Uncompiled)
-            });
-        }
-        binaries.retain(|binary| !binary.bundles.is_empty() || binary.split.is_some());
         self.filter(&mut binaries, &mut summary);
         Survey { binaries, summary, fits: has_kernels.then_some(fits) }
     }

@@ -138,7 +138,15 @@ impl Collector {
 
     /// Adds what the scan found besides code objects, and returns the binaries sorted by name.
     pub fn finish(mut self, summary: &Summary) -> Vec<Binary> {
-        summary.unexamined.iter().filter_map(Entry::of_unexamined).for_each(|e| self.add(e));
+        // Loose bitcode and assembly are by-products or input of a build, which nothing would load.
+        let may_load =
+            |entry: &Entry| entry.code != Code::Uncompiled || entry.location.bundle().is_some();
+        summary
+            .unexamined
+            .iter()
+            .filter_map(Entry::of_unexamined)
+            .filter(may_load)
+            .for_each(|e| self.add(e));
         let mut named = Vec::new();
         for group in &mut self.groups {
             if !group.bundle.is_pool && !group.is_stray && group.is_named_for_its_target() {

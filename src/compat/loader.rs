@@ -90,8 +90,8 @@ impl Loader {
             matches.retain(|(_, entry)| std::ptr::eq(*entry, best));
         }
         // The choice goes by target alone, so a version that is too new has no fallback.
-        matches.retain(|(_, entry)| !self.rocm.is_some_and(|rocm| entry.is_too_new_for(rocm)));
-        if matches.is_empty() {
+        if matches.iter().any(|(_, entry)| self.rocm.is_some_and(|rocm| entry.is_too_new_for(rocm)))
+        {
             return Err(Cause::CodeObjectVersion);
         }
         picked.append(&mut matches);

@@ -1,17 +1,19 @@
 //! A build to compare, which is a baseline or binaries.
 
 use super::{BaselineError, Snapshot, is_baseline};
+use crate::code_object::Kernel;
+use crate::isa::{self, TargetId};
 use crate::scan::{Input, LaunchOptions, Scanner, Summary};
 
 impl Snapshot {
     /// Reads `inputs` as a baseline if they are one, and otherwise scans them, which also gives a
-    /// summary. The scanner's filters and the launch apply to both alike.
+    /// summary. The scanner's filters and the launch apply to both alike, and a target
+    /// brings its generic target along, as the code may have moved there.
     pub fn of_build(
         scanner: &Scanner,
         inputs: &[Input],
-        launch: LaunchOptions,
+        launch: impl Fn(Option<TargetId>, &Kernel) -> LaunchOptions + Sync + Copy,
     ) -> Result<(Self, Option<Summary>), BaselineError> {
-        let launch = |_: Option<_>, _: &_| launch;
         let baseline = match inputs {
             [input] => match (input.path(), input.in_memory()) {
                 (Some(path), _) if is_baseline(path) => Some(Self::load(path, launch)),
@@ -20,15 +22,23 @@ impl Snapshot {
             _ => None,
         };
         let selection = scanner.selection();
-        if let Some(baseline) =
-            baseline.filter(|read| !matches!(read, Err(BaselineError::NotABaseline { .. })))
-        {
-            let mut snapshot = baseline?;
-            snapshot.keep(&selection.targets, &selection.patterns);
-            return Ok((snapshot, None));
-        }
-        let (mut snapshot, summary) = Self::scan(scanner, inputs.iter().cloned(), launch);
-        snapshot.keep(&selection.targets, &[]);
-        Ok((snapshot, Some(summary)))
+        let generic = selection
+            .targets
+            .iter()
+            .filter_map(|target| isa::by_name(target.processor.generic_target?));
+        let scanner = generic.map(TargetId::from).fold(scanner.clone(), Scanner::target);
+        let (mut snapshot, summary) = match baseline {
+            None | Some(Err(BaselineError::NotABaseline { .. })) => {
+                let (snapshot, summary) = Self::scan(&scanner, inputs.iter().cloned(), launch);
+                (snapshot, Some(summary))
+            }
+            Some(baseline) => {
+                let mut snapshot = baseline?;
+                snapshot.keep(&scanner.selection().targets, &selection.patterns);
+                (snapshot, None)
+            }
+        };
+        snapshot.scope.clone_from(&selection.targets);
+        Ok((snapshot, summary))
     }
 }

@@ -153,7 +153,12 @@ impl Delta {
 
     /// The figures that differ. Waves at best are left out where they only repeat the waves.
     pub(super) fn between(before: &super::Entry, after: &super::Entry) -> Vec<Self> {
-        let (old, new) = (before.record(), after.record());
+        // Where one side is generic code, both are judged on the other's chip.
+        let chips = [before, after].map(|entry| entry.target().map(|target| target.processor));
+        let processor = chips.into_iter().flatten().find(|chip| !chip.is_generic);
+        let [old, new] = [before, after].map(|entry| {
+            entry.record_for(crate::scan::LaunchOptions { processor, ..entry.launch })
+        });
         let repeats = |record: &KernelRecord| record.best_waves_per_simd == record.waves_per_simd;
         let figures = Figure::VARIANTS.iter().filter(|&&figure| {
             figure != Figure::BestWavesPerSimd || !(repeats(&old) && repeats(&new))

@@ -4,8 +4,8 @@ use std::cmp::{Ordering, Reverse};
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::Entry;
 use super::snapshot::Target;
+use super::{Change, Entry};
 
 /// For each new entry, the index of its old one.
 pub(super) type Counterparts = Vec<Option<usize>>;
@@ -89,6 +89,19 @@ impl Pairing<'_> {
         for new in new.iter_mut().filter(|new| old.iter().all(|old| old.target != new.target)) {
             if let Some(old) = old.iter().find(|old| old.target.overlaps(new.target)) {
                 self.pair_copies(&mut old.all.clone(), &mut new.unpaired);
+            }
+        }
+        // Generic code that replaces several targets pairs with the one that loses by it, if any.
+        for new in &mut new {
+            let Some(&first) = new.unpaired.first() else { continue };
+            let is_unharmed = |old: &&mut Copies| {
+                !Change::new(&self.old[old.unpaired[0]], &self.new[first]).is_regression()
+            };
+            let replaced = old
+                .iter_mut()
+                .filter(|old| !old.unpaired.is_empty() && old.target.is_akin_to(new.target));
+            if let Some(old) = replaced.min_by_key(is_unharmed) {
+                self.pair_copies(&mut old.unpaired, &mut new.unpaired);
             }
         }
     }

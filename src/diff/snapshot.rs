@@ -38,6 +38,13 @@ impl Target {
         self == other || self.id().zip(other.id()).is_some_and(|(a, b)| a.overlaps(b))
     }
 
+    /// Whether one is the generic target of the other.
+    pub fn is_akin_to(self, other: Self) -> bool {
+        let serves =
+            |a: TargetId, b: TargetId| b.processor.generic_target == Some(a.processor.name);
+        self.id().zip(other.id()).is_some_and(|(a, b)| serves(a, b) || serves(b, a))
+    }
+
     pub fn label(self) -> String {
         target_label(self.id(), self.machine())
     }
@@ -56,9 +63,13 @@ pub struct Entry {
 impl Entry {
     /// Its figures and occupancy. They are worked out on each call, as most entries never need them.
     pub fn record(&self) -> KernelRecord {
+        self.record_for(self.launch)
+    }
+
+    pub(crate) fn record_for(&self, launch: LaunchOptions) -> KernelRecord {
         let mut object = Object::clone(&self.origin);
         object.code.kernels.push(self.kernel.clone());
-        object.records(&self.launch).next().expect("the object has one kernel")
+        object.records(&launch).next().expect("the object has one kernel")
     }
 
     /// The binary or baseline that it was read from.

@@ -13,7 +13,7 @@ pub use processor::{
     ProductKind, Sgprs, VgprFile, Vgprs, WaveSize,
 };
 pub use runtime::{InvalidRocmVersion, RocmVersion};
-pub use spelling::{Gpu, NameError};
+pub use spelling::{Gpu, NameError, SPIRV_TARGET};
 pub use target_id::TargetId;
 
 use runtime::Runtime;

@@ -10,6 +10,8 @@ use super::{
 
 /// No name is longer; the bound lets lookups work on the stack.
 const MAX_NAME_BYTES: usize = 128;
+/// What `--offload-arch` calls SPIR-V.
+pub const SPIRV_TARGET: &str = "amdgcnspirv";
 const MAX_SUGGESTIONS: usize = 6;
 
 /// What a name stands for: a target, and the product if the name was one.
@@ -57,6 +59,9 @@ pub enum NameError {
         /// What is wrong with it.
         reason: String,
     },
+    /// The name is that of SPIR-V.
+    #[error("{SPIRV_TARGET} is SPIR-V, which has no processor until it is loaded")]
+    Spirv,
     /// `native` was named and this machine's GPUs could not be identified.
     #[error("`native` names no GPU here: {reason}")]
     Native {
@@ -98,6 +103,9 @@ impl FromStr for Gpu {
             return Ok(gpu);
         }
         let bare = without_triple(lower);
+        if bare == SPIRV_TARGET {
+            return Err(NameError::Spirv);
+        }
         if let Some(target) = from_old_feature_syntax(bare) {
             return Ok(target.into());
         }

@@ -10,7 +10,7 @@ use super::finding::{Findings, Objection};
 use super::kernel_rules::{RULES, Subject, more_waves_text};
 use super::policy::Policy;
 use super::{Level, Rule};
-use crate::diff::{BaselineError, Delta, Entry, Figure, LostTarget, Snapshot, compare};
+use crate::diff::{BaselineError, Change, Delta, Entry, Figure, LostTarget, Snapshot, compare};
 use crate::scan::Summary;
 use crate::text::join;
 
@@ -56,11 +56,12 @@ impl Baseline {
         let renames: HashMap<_, _> =
             added.filter_map(|new| Some((ptr::from_ref(new.entry), new.renamed_from?))).collect();
         for (index, entry) in self.new.entries().iter().enumerate() {
-            let past = Past {
-                counterpart: comparison.counterpart(index),
-                renamed_from: renames.get(&ptr::from_ref(entry)).copied(),
-                deltas: deltas.get(&ptr::from_ref(entry)).copied().unwrap_or_default(),
-            };
+            let renamed_from = renames.get(&ptr::from_ref(entry)).copied();
+            // A new parameter renames a kernel, and must not free it to get worse.
+            let since_rename =
+                renamed_from.map(|old| Change::new(old, entry).deltas).unwrap_or_default();
+            let deltas = deltas.get(&ptr::from_ref(entry)).copied().unwrap_or(&since_rename);
+            let past = Past { counterpart: comparison.counterpart(index), renamed_from, deltas };
             judge.kernel(entry, past);
         }
         let file = match inputs {
@@ -150,7 +151,11 @@ impl Judge<'_> {
             }
             let has_worsened = worse.iter().any(|delta| rule_of(delta.figure, kernel) == rule);
             let is_known = past.counterpart.is_some_and(|old| {
-                policy.breaks(Subject { kernel: &old.kernel, record: &old.record() }, rule)
+                // A baseline keeps no launch options, so it cannot vouch for a stated launch.
+                let is_about_launch = rule == Rule::CannotLaunch;
+                let record =
+                    if is_about_launch { old.record_for(Default::default()) } else { old.record() };
+                policy.breaks(Subject { kernel: &old.kernel, record: &record }, rule)
             });
             if is_known && !has_worsened {
                 self.known += u64::from(own.is_some());

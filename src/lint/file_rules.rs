@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::finding::Objection;
 use super::policy::Policy;
 use super::{Finding, Rule};
-use crate::compat::{Binary, Cause, Loader, Reason};
+use crate::compat::{Binary, Bundle, Cause, Code, Loader, Reason};
 use crate::grouping::grouped;
-use crate::isa::{self, NameError, TargetId};
+use crate::isa::{self, NameError, SPIRV_TARGET, TargetId};
 use crate::scan::{Object, ReadError, Summary};
 use crate::text::{count, join};
 
@@ -19,6 +19,7 @@ const MOST_NAMED: usize = 3;
 #[derive(Default)]
 pub(super) struct Required {
     targets: Vec<TargetId>,
+    spirv: bool,
     /// Each target family that was named, with its members.
     families: BTreeSet<String>,
 }
@@ -27,7 +28,9 @@ impl Required {
     pub fn parse(lists: &[String]) -> Result<Self, NameError> {
         let mut required = Self::default();
         for list in lists {
-            for gpu in crate::gpus(list)? {
+            required.spirv |= crate::names::names_spirv(list);
+            let gpus = crate::gpus(list);
+            for gpu in if gpus == Err(NameError::Spirv) { Vec::new() } else { gpus? } {
                 if !required.targets.contains(&gpu.target) {
                     required.targets.push(gpu.target);
                 }
@@ -41,11 +44,16 @@ impl Required {
     }
 
     pub fn text(&self) -> Option<String> {
-        let mut text = format!("required {}", join(&self.targets, ", "));
+        let names = self
+            .targets
+            .iter()
+            .map(ToString::to_string)
+            .chain(self.spirv.then(|| SPIRV_TARGET.into()));
+        let mut text = format!("required {}", join(names, ", "));
         if !self.families.is_empty() {
             text += &format!(" ({})", join(&self.families, "; "));
         }
-        (!self.targets.is_empty()).then_some(text)
+        (self.spirv || !self.targets.is_empty()).then_some(text)
     }
 
     pub fn missing(&self, policy: &Policy<'_>, binaries: &[Binary]) -> Vec<Finding> {
@@ -59,7 +67,16 @@ impl Required {
             let objections = known.filter_map(|binary| {
                 let refusals = self.refusals(policy, binary);
                 missing.extend(refusals.iter().map(|(target, _)| *target));
-                let mut objection = refusal(binary, refusals)?;
+                let has_spirv =
+                    |bundle: &Bundle| bundle.entries.iter().any(|entry| entry.code == Code::Spirv);
+                let no_spirv = (self.spirv && !binary.bundles.iter().all(has_spirv)).then(|| {
+                    Objection::new(
+                        "no SPIR-V",
+                        format!("rebuild with --offload-arch={SPIRV_TARGET}"),
+                    )
+                });
+                let mut objection =
+                    Objection::joined(refusal(binary, refusals).into_iter().chain(no_spirv))?;
                 if has_several_pools && is_pool(binary) {
                     objection.help +=
                         "; to judge separate code objects together, pass their folder";
@@ -132,7 +149,10 @@ pub(super) fn too_new(policy: &Policy<'_>, binaries: &[Binary]) -> Vec<Finding> 
     let of_file = |binaries: &[Binary]| {
         let objections = binaries.iter().filter_map(|binary| {
             let entries = binary.entries().filter(|entry| {
-                policy.wants(entry.target) && !policy.is_exempt(rule, None, entry.target)
+                // A required target may be served by code that the filter leaves out.
+                let counts =
+                    policy.wants(entry.target) || !policy.linter.config.required.is_empty();
+                counts && !policy.is_exempt(rule, None, entry.target)
             });
             let reason = Reason::too_new(entries, rocm)?;
             Some((binary, Objection::new(reason.message, reason.fix)))

@@ -118,7 +118,7 @@ impl<'a> Run<'a> {
         let (policy, config) = (self.policy, &self.policy.linter.config);
         let is_scan_narrowed = !summary.other_targets.is_empty();
         self.present.extend(summary.other_targets.iter().cloned());
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(summary.links_text());
         if self.kernels > 0 && !self.is_filtered && !is_scan_narrowed {
             warnings.extend(policy.unmatched());
         }
@@ -190,11 +190,7 @@ impl<'a> Run<'a> {
         } else if !summary.unexamined.is_empty() || !summary.split_libraries.is_empty() {
             format!("no machine code for an AMD GPU in {inputs}")
         } else {
-            let mut message = format!("no code object, bundle or kpack reference in {inputs}");
-            if summary.links_not_followed > 0 {
-                let links = count(summary.links_not_followed, "symbolic link");
-                message += &format!(", where {links} went unfollowed");
-            }
+            let message = format!("no code object, bundle or kpack reference in {inputs}");
             let Some(verdict) = self.policy.on(Rule::NoDeviceCode) else { return Some(message) };
             let help = "check the path and that the build's GPU backend is on; if it is optional, pass --allow-empty or set allow-empty = true";
             let file = self.inputs.first().cloned();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::scan::Summary;
-use crate::text::{join, printable, thousands};
+use crate::text::{join, printable};
 
 /// A message about `file` in which absolute paths outside its folder, such as a compiler's or
 /// the one behind a link, have only their last part. The page leaves the machine.
@@ -35,8 +35,7 @@ pub(super) fn notes(summary: &Summary) -> Vec<String> {
         let (at, missing) = (&library.location, library.missing.join(", "));
         portable(&format!("{at}: no kpack archive at {missing}"), at.file())
     });
-    let links = Some(summary.links_not_followed).filter(|&links| links > 0);
-    let links = links.map(|links| format!("Symbolic links not followed: {}", thousands(links)));
+    let links = summary.links_text();
     let compiled = summary.compiled_by.iter().map(|compiler| {
         // Its path follows in brackets.
         let version = printable(compiler.split(" (").next().unwrap_or_default());

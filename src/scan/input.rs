@@ -66,8 +66,8 @@ impl Input {
         }
     }
 
-    /// Returns the number of links that were not followed.
-    pub(super) fn walk(&self, walker: &mut Walker<'_>, skipped: Option<&Path>) -> u64 {
+    /// Returns the links that were not followed and that lead out of the folder.
+    pub(super) fn walk(&self, walker: &mut Walker<'_>, skipped: Option<&Path>) -> Vec<PathBuf> {
         match &self.source {
             Source::Bytes(region) => walker.bytes(region.clone(), &Location::of_bytes(&self.name)),
             Source::Stdin => {
@@ -76,12 +76,18 @@ impl Input {
             Source::Path(path) if path.is_dir() => return self.walk_folder(path, walker, skipped),
             Source::Path(path) => walker.file(&Location::of_file(&self.name, path.clone()), None),
         }
-        0
+        Vec::new()
     }
 
     /// Links are not followed, so that a library counts once and no loop can form.
-    fn walk_folder(&self, folder: &Path, walker: &mut Walker<'_>, skipped: Option<&Path>) -> u64 {
-        let mut links = 0;
+    fn walk_folder(
+        &self,
+        folder: &Path,
+        walker: &mut Walker<'_>,
+        skipped: Option<&Path>,
+    ) -> Vec<PathBuf> {
+        let mut links = Vec::new();
+        let inside = folder.canonicalize().unwrap_or_default();
         // Siblings differ only at the end, and whole paths compare faster than their last parts are found.
         let entries = WalkDir::new(folder)
             .min_depth(1)
@@ -97,7 +103,11 @@ impl Input {
                 break;
             }
             let file = entry.and_then(|entry| {
-                links += u64::from(entry.file_type().is_symlink());
+                if entry.file_type().is_symlink()
+                    && entry.path().canonicalize().is_ok_and(|real| !real.starts_with(&inside))
+                {
+                    links.push(entry.path().into());
+                }
                 let size = entry
                     .file_type()
                     .is_file()

@@ -1,6 +1,7 @@
 //! The results of a scan.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{KernelRecord, LaunchOptions, Object, Problem, SplitLibrary, Unexamined};
@@ -39,13 +40,22 @@ pub struct Summary {
     pub split_libraries: Vec<SplitLibrary>,
     /// Targets that were there and that the filter left out.
     pub other_targets: BTreeSet<String>,
-    /// Symbolic links inside folders.
-    pub links_not_followed: u64,
+    /// Symbolic links inside folders that lead out of them, and so to something unread.
+    pub links_not_followed: Vec<PathBuf>,
     /// The compiler that lowered input which was not machine code.
     pub compiled_by: Option<Arc<str>>,
 }
 
 impl Summary {
+    /// The warning about links that were not followed, if there were any.
+    pub fn links_text(&self) -> Option<String> {
+        let first = self.links_not_followed.first()?.display();
+        let links = crate::text::count(self.links_not_followed.len(), "symbolic link");
+        Some(format!(
+            "{links} out of the folder went unfollowed, such as {first}; name a link to read it"
+        ))
+    }
+
     pub(super) fn record(&mut self, item: Item) {
         match item {
             Item::Object(_) => {}

@@ -137,12 +137,12 @@ impl Scanner {
             || std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_DEFAULT_JOBS);
         let jobs = NonZero::new(self.options.jobs).map_or_else(cores, NonZero::get);
         let context = Context::new(Options { jobs, ..self.options.clone() });
-        let (mut summary, mut links) = (Summary::default(), 0);
+        let (mut summary, mut links) = (Summary::default(), Vec::new());
         let walk = |walker: &mut Walker<'_>| {
             links = inputs
                 .into_iter()
-                .map(|input| input.into().walk(walker, self.skipped_folder.as_deref()))
-                .sum();
+                .flat_map(|input| input.into().walk(walker, self.skipped_folder.as_deref()))
+                .collect();
             walker.finish();
         };
         let map = |item| match item {

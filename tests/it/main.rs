@@ -12,6 +12,7 @@ mod database;
 mod devices;
 mod diff;
 mod docs;
+mod gates;
 mod inspect;
 mod kernels;
 mod lint;

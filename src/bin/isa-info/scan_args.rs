@@ -94,12 +94,6 @@ impl ScanArgs {
                 )
             }
             0 if !summary.problems.is_empty() => return,
-            0 if summary.links_not_followed > 0 => {
-                let links = count(summary.links_not_followed, "symbolic link");
-                format!(
-                    "no machine code for an AMD GPU in {paths}, where {links} went unfollowed; name a link to read it"
-                )
-            }
             0 => format!("no machine code for an AMD GPU in {paths}"),
             _ if !self.kernel.is_empty() => {
                 format!(
@@ -126,6 +120,7 @@ pub fn report_problems(summary: &Summary, console: &mut Console) {
 /// Reports the problems, and also the code that has no figures: one line for each kind in a file.
 pub fn report_gaps(summary: &Summary, console: &mut Console) {
     report_problems(summary, console);
+    summary.links_text().into_iter().for_each(|links| console.warning(links));
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
     for code in &summary.unexamined {
         kinds.entry((code.location.file(), code.location.format())).or_default().push(code);

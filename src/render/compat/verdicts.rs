@@ -89,7 +89,7 @@ fn write_verdict(out: &mut dyn Write, look: Look, alike: &[&Verdict]) -> io::Res
     lines.extend(verdict.notes.iter().map(|note| ("  note", note.clone())));
     if let (Some(checked @ 1..), Some(device)) = (verdict.kernels_checked, verdict.device) {
         let found = match verdict.unfit.len() {
-            0 => "all fit".into(),
+            0 => "all that launch on their own target fit".into(),
             unfit => format!("{} would load but not fit", thousands(unfit as u64)),
         };
         let (kernels, chip) = (count(checked, "kernel"), device.processor);

@@ -161,11 +161,14 @@ fn print_matrix(args: &Args, check: &Check, console: &mut Console) -> anyhow::Re
 /// Code without figures is worth a note only where it explains why there is no verdict.
 fn report_scan(args: &Args, summary: &Summary, has_code: bool, console: &mut Console) {
     if has_code {
-        report_problems(summary, console)
+        report_problems(summary, console);
+        summary.links_text().into_iter().for_each(|links| console.warning(links));
     } else {
         report_gaps(summary, console)
     }
-    if !has_code || (!args.scan.kernel.is_empty() && summary.kernels == 0) {
+    if !has_code
+        || (!args.scan.kernel.is_empty() && summary.code_objects > 0 && summary.kernels == 0)
+    {
         args.scan.report_nothing(summary, &args.paths, console);
     }
 }

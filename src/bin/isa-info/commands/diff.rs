@@ -1,10 +1,13 @@
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::{slice, thread};
 
 use anyhow::{Context, ensure};
+use isa_info::code_object::Kernel;
 use isa_info::diff::{Snapshot, compare, is_baseline, sweep};
+use isa_info::lint::Config;
 use isa_info::render::diff::{Medium, Report, write_comparison, write_sweep};
 use isa_info::render::{Tone, json};
 use isa_info::scan::{Input, Summary};
@@ -32,6 +35,9 @@ pub struct Args {
     /// Exit with 1 on fewer waves, more spills or scratch, or a lost target
     #[arg(long)]
     fail_on_regression: bool,
+    /// The config whose launch parameters apply [default: the nearest isa-info.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Hide no rows on a terminal or in Markdown
     #[arg(long, short)]
     all: bool,
@@ -50,6 +56,11 @@ enum Format {
 
 /// A build, and the summary of its scan unless it is a baseline.
 type Build = (Snapshot, Option<Summary>);
+
+enum Reading<'scope> {
+    Here(Input),
+    Apart(thread::ScopedJoinHandle<'scope, anyhow::Result<Build>>),
+}
 
 /// The content of an input that can be read only once.
 fn piped(input: &Input) -> anyhow::Result<Option<Vec<u8>>> {
@@ -70,24 +81,35 @@ impl Args {
     /// Reads each build. Baselines, which take one thread each, are read while the binaries are.
     fn read(&self, console: &mut Console) -> anyhow::Result<Vec<anyhow::Result<Build>>> {
         let scanner = &self.scan.scanner(console)?;
+        let config = &Config::locate(self.config.as_deref())?;
+        let launch =
+            |target, kernel: &Kernel| config.launch(&kernel.name, target, self.scan.launch());
         let read = move |input: Input| {
             let piped = piped(&input).with_context(|| input.name().to_owned())?;
             let input = piped.map(|bytes| Input::bytes(input.name(), bytes)).unwrap_or(input);
-            anyhow::Ok(Snapshot::of_build(scanner, &[input], self.scan.launch())?)
+            anyhow::Ok(Snapshot::of_build(scanner, &[input], launch)?)
         };
         let has_threads = self.scan.jobs.is_none_or(|jobs| jobs.get() > 1);
         Ok(thread::scope(|scope| {
             let start = |input: Input| match has_threads && input.path().is_some_and(is_baseline) {
-                true => Ok(scope.spawn(move || read(input))),
-                false => Err(input),
+                true => Reading::Apart(scope.spawn(move || read(input))),
+                false => Reading::Here(input),
             };
             let started: Vec<_> = inputs(&self.builds).into_iter().map(start).collect();
-            let read_here: Vec<_> =
-                started.into_iter().map(|thread| thread.map_err(read)).collect();
-            let finish = |thread: thread::ScopedJoinHandle<_>| {
-                thread.join().expect("reading does not panic")
-            };
-            read_here.into_iter().map(|thread| thread.map_or_else(|build| build, finish)).collect()
+            // Binaries first, so that the threads work meanwhile.
+            let (mut builds, mut threads) = (BTreeMap::new(), Vec::new());
+            for (index, reading) in started.into_iter().enumerate() {
+                match reading {
+                    Reading::Here(input) => drop(builds.insert(index, read(input))),
+                    Reading::Apart(thread) => threads.push((index, thread)),
+                }
+            }
+            builds.extend(
+                threads
+                    .into_iter()
+                    .map(|(index, thread)| (index, thread.join().expect("reading does not panic"))),
+            );
+            builds.into_values().collect()
         }))
     }
 

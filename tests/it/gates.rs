@@ -1,0 +1,125 @@
+//! Ways in which a change could slip past `lint`, `diff` or `compat`.
+
+use tempfile::TempDir;
+
+use crate::build::{bundle, fixture, folder, patched, replaced, split_library};
+use crate::support::{Run, isa_info_in};
+
+const GFX1100: u8 = 0x41;
+const GFX11_GENERIC: u8 = 0x54;
+
+fn run(tree: &TempDir, line: &str) -> Run {
+    isa_info_in(tree, &line.split(' ').collect::<Vec<_>>())
+}
+
+#[test]
+fn a_baseline_does_not_excuse_a_launch_that_was_stated_later() {
+    let tree = folder(&[("k.co", &fixture("agprs.co"))]);
+    run(&tree, "baseline k.co -o base").exits(0);
+    run(&tree, "lint k.co --baseline base --workgroup-size 512").exits(1).prints("cannot-launch");
+}
+
+#[test]
+fn a_move_to_a_generic_target_is_judged_on_the_chip() {
+    let mut objects = isa_info::scan::Scanner::new()
+        .keep_bytes()
+        .target("gfx1100".parse().unwrap())
+        .scan(
+            ["before", "after"]
+                .map(|name| crate::support::fixtures().join(format!("stencil-{name}.hipfb"))),
+        )
+        .objects
+        .into_iter();
+    let [lean, heavy] = [(); 2].map(|()| objects.next().unwrap().bytes.unwrap());
+    let generic = |object: &[u8]| patched(object.into(), 48, &[GFX11_GENERIC, 0, 0, 1]);
+    assert_eq!(lean[48], GFX1100);
+    let tree = folder(&[("own", &lean), ("same", &generic(&lean)), ("worse", &generic(&heavy))]);
+    // 84 VGPRs give 10 waves on the generic target's smallest member, and still 16 on gfx1100.
+    run(&tree, "diff own same --fail-on-regression").exits(0);
+    run(&tree, "diff own same --fail-on-regression --target gfx1100").exits(0);
+    run(&tree, "diff own worse --fail-on-regression").exits(1).prints("waves 16 -> 10");
+    run(&tree, "baseline own -o base").exits(0);
+    run(&tree, "lint worse --baseline base").exits(1).prints("waves 16 -> 10");
+}
+
+#[test]
+fn a_kernel_that_gains_a_parameter_is_still_held_to_its_baseline() {
+    let tree = folder(&[
+        ("old", &fixture("stencil-before.hipfb")),
+        ("new.hipfb", &fixture("stencil-after.hipfb")),
+    ]);
+    run(&tree, "baseline old -o base --target gfx90a").exits(0);
+    let path = run(&tree, "extract new.hipfb --target gfx90a -o out").exits(0).stdout;
+    let renamed = replaced(
+        std::fs::read(tree.path().join(path.trim_end())).unwrap(),
+        b"stencilEPf",
+        b"stencilEPd",
+    );
+    std::fs::write(tree.path().join("new"), renamed).unwrap();
+    run(&tree, "lint new --baseline base")
+        .exits(1)
+        .prints("waves 5 -> 3")
+        .prints("likely a rename");
+}
+
+#[test]
+fn diff_takes_the_launch_from_the_config() {
+    let config = b"[[launch]]\nkernel = '*'\ndynamic-lds = '64k'\n";
+    let tree = folder(&[
+        ("old", &fixture("stencil-before.hipfb")),
+        ("new", &fixture("stencil-after.hipfb")),
+        ("isa-info.toml", config),
+    ]);
+    // The LDS allows one work-group with either register count.
+    run(&tree, "diff old new --fail-on-regression").exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leaves_the_folder_is_reported() {
+    let tree = folder(&[("build/k.co", &fixture("v6.co")), ("elsewhere.co", &fixture("agprs.co"))]);
+    std::os::unix::fs::symlink("k.co", tree.path().join("build/alias.co")).unwrap();
+    assert_eq!(run(&tree, "kernels build").exits(0).stderr, "");
+    std::os::unix::fs::symlink("../elsewhere.co", tree.path().join("build/link.co")).unwrap();
+    for line in ["kernels build", "lint build", "compat build --device gfx90a", "diff build build"]
+    {
+        run(&tree, line).exits(0).says("build/link.co");
+    }
+}
+
+#[test]
+fn loose_assembly_meets_no_required_target() {
+    let tree = folder(&[("k.co", &fixture("v6.co")), ("left-over.s", &fixture("scale.s"))]);
+    run(&tree, "lint . --require-target gfx942").exits(1).prints("missing-target");
+}
+
+#[test]
+fn spirv_can_be_required() {
+    let tree = folder(&[
+        ("without", &fixture("stencil.o")),
+        ("with", &bundle(&[("gfx90a", &fixture("v6.co")), ("amdgcnspirv", b"\x03\x02\x23\x07")])),
+    ]);
+    run(&tree, "lint with --require-target gfx90a;amdgcnspirv").exits(0);
+    run(&tree, "lint without --require-target gfx90a;amdgcnspirv")
+        .exits(1)
+        .prints("--offload-arch=amdgcnspirv");
+    run(&tree, "show spirv64-amd-amdhsa--amdgcnspirv").exits(2).says("SPIR-V");
+}
+
+#[test]
+fn a_filter_does_not_weaken_a_requirement_or_a_verdict() {
+    let both = bundle(&[("gfx90a", &fixture("v5.co")), ("gfx11-generic", &fixture("generic.co"))]);
+    let tree = folder(&[("both", &both), ("split.so", &split_library("k", &["k.kpack"]))]);
+    run(&tree, "lint both --rocm 6.2 --require-target gfx1100 --target gfx90a").exits(1);
+    run(&tree, "compat split.so --device gfx1100 --kernel *").exits(1);
+}
+
+#[test]
+fn one_loose_object_that_is_too_new_is_enough() {
+    run(
+        &folder(&[("a.co", &fixture("v5.co")), ("b.co", &fixture("v6.co"))]),
+        "compat . --device gfx90a --rocm 5.7",
+    )
+    .exits(1)
+    .prints("v6");
+}
