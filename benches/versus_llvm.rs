@@ -3,16 +3,18 @@
 //! `cargo bench --bench versus_llvm -- --peer COMMAND --corpus FOLDER [--only TEXT]`
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use clap::Parser;
 use isa_info::code_object::Depth;
-use isa_info::scan::{Format, LaunchOptions, Scanner};
+use isa_info::scan::{LaunchOptions, Scanner};
 
 const ISA_INFO: &str = env!("CARGO_BIN_EXE_isa-info");
+/// Of a compressed bundle of version 3.
+const COMPRESSED_HEADER_BYTES: usize = 32;
 
 #[derive(Parser)]
 struct Args {
@@ -97,18 +99,35 @@ fn job(name: &str, path: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Copies the zstd streams of all compressed bundles under `folder` into one file.
-fn gather_streams(folder: &Path, to: &Path) -> io::Result<()> {
-    let objects = Scanner::new().depth(Depth::Headers).scan([folder]).objects;
+/// The bytes of each bundle under `path`.
+fn bundles(path: &Path) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+    let objects = Scanner::new().depth(Depth::Headers).scan([path]).objects;
     let mut bundles: Vec<_> =
         objects.iter().filter_map(|object| object.location.bundle()).collect();
     bundles.dedup_by_key(|bundle| bundle.to_string());
-    let mut out = File::create(to)?;
-    for bundle in bundles.iter().filter(|bundle| bundle.format() == Format::CompressedBundle) {
-        let (layers, header) = (bundle.layers(), 32);
+    bundles.into_iter().map(|bundle| {
         let mut file = File::open(&**bundle.file())?;
-        file.seek(SeekFrom::Start(layers[layers.len() - 1].offset + header))?;
-        io::copy(&mut file.take(bundle.size().expect("version 3 states it") - header), &mut out)?;
+        file.seek(SeekFrom::Start(bundle.layers().last().expect("it has a layer").offset))?;
+        let mut bytes = vec![0; bundle.size().expect("its size is stated") as usize];
+        file.read_exact(&mut bytes).map(|()| bytes)
+    })
+}
+
+/// Copies the zstd streams of the compressed bundles under `path` into one file.
+fn gather_streams(path: &Path, to: &Path) -> io::Result<()> {
+    let mut out = File::create(to)?;
+    bundles(path).try_for_each(|bundle| out.write_all(&bundle?[COMPRESSED_HEADER_BYTES..]))
+}
+
+/// Compresses some plain bundles, since the corpus has only small compressed ones.
+fn recompress(path: &Path, to: &Path) -> io::Result<()> {
+    let mut out = File::create(to)?;
+    for bundle in bundles(path).take(30) {
+        let bundle = bundle?;
+        let stream = zstd::bulk::compress(&bundle, 3)?;
+        let sizes = [COMPRESSED_HEADER_BYTES + stream.len(), bundle.len(), 0]
+            .map(|size| (size as u64).to_le_bytes());
+        out.write_all(&[b"CCOB\x03\0\x01\0", sizes.as_flattened(), &stream].concat())?;
     }
     Ok(())
 }
@@ -124,10 +143,13 @@ fn main() -> io::Result<()> {
         .ok_or_else(|| io::Error::other("--peer and --corpus are needed"))?;
     let scratch = tempfile::tempdir()?;
     let small = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v6.co");
-    let [baseline, report, streams] = ["baseline", "report.html", "streams.zst"]
-        .map(|name| scratch.path().join(name).display().to_string());
+    let [baseline, report, streams, recompressed, large_streams] =
+        ["baseline", "report.html", "streams.zst", "bundles", "large.zst"]
+            .map(|name| scratch.path().join(name).display().to_string());
     let this = std::env::current_exe()?.display().to_string();
     gather_streams(&corpus.join("jax"), streams.as_ref())?;
+    recompress(&corpus.join("rocsparse"), recompressed.as_ref())?;
+    gather_streams(recompressed.as_ref(), large_streams.as_ref())?;
     std::env::set_current_dir(&corpus)?;
     let archives: Vec<_> = fs::read_dir("archives")?
         .map(|entry| Ok(entry?.path().display().to_string()))
@@ -199,6 +221,12 @@ fn main() -> io::Result<()> {
         );
     }
     add("compressed bundles, jax", jsonl("jax"), "`zstd -d`", line(&["zstd", "-dc", &streams]));
+    add(
+        "compressed bundles, 30 of rocsparse's",
+        jsonl(&recompressed),
+        "`zstd -d`",
+        line(&["zstd", "-dc", &large_streams]),
+    );
     for name in ["cupy", "aiter"] {
         add(
             &format!("wheel, {name}"),

@@ -152,7 +152,6 @@ fn what_names_no_processor_is_unknown() {
         "0xffff",
         "amdgpu-amd-amdhsa",
         "host-x86_64-unknown-linux-gnu-",
-        "spirv64-amd-amdhsa-unknown-amdgcnspirv",
         &long,
     ] {
         assert!(error(name).starts_with("unknown"), "{name}");

@@ -96,7 +96,8 @@ fn is_misspelt_subcommand(word: &str) -> bool {
 
 /// Whether the word after this option is its value.
 fn takes_value(option: &str) -> bool {
-    let cli = Cli::command();
+    let mut cli = Cli::command();
+    cli.build();
     let is_named = |argument: &&clap::Arg| match option.strip_prefix("--") {
         Some(long) => argument.get_long() == Some(long),
         None => argument.get_short().is_some_and(|short| option.chars().eq(['-', short])),

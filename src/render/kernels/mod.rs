@@ -56,7 +56,7 @@ impl Style {
     ) -> io::Result<Chunk> {
         Ok(Chunk(match self {
             Self::Table { look, with_files, with_fill } => {
-                Content::Rows(Rows::new(records, look, with_files, with_fill)?)
+                Content::Rows(Rows::new(records, look, with_files, with_fill))
             }
             Self::Json => Content::Bytes(machine::json(records, expected, b",\n")),
             Self::JsonLines => Content::Bytes(machine::json(records, expected, b"\n")),

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::code_object::Demangled;
 use crate::isa::TargetId;
 use crate::render::{Align, Look, Tone};
 use crate::scan::{KernelRecord, SizeSource};
@@ -33,17 +35,14 @@ pub(super) fn columns(with_fill: bool) -> impl Iterator<Item = (&'static str, Al
 
 /// Calls `cell` with the text of each of [`COLUMNS`].
 pub(super) fn cells(record: &KernelRecord, buffer: &mut String, mut cell: impl FnMut(Tone, &str)) {
-    let mut put = |tone, text: Option<fmt::Arguments<'_>>| {
+    let mut figure = |tone, prefix: &str, value: Option<u32>, suffix: fmt::Arguments<'_>| {
+        let Some(value) = value else { return cell(Tone::Faint, "-") };
         buffer.clear();
+        buffer.extend([prefix, itoa::Buffer::new().format(value)]);
         // Writing to a string cannot fail.
-        let _ = buffer.write_fmt(text.unwrap_or(format_args!("-")));
-        cell(if text.is_some() { tone } else { Tone::Faint }, buffer);
+        let _ = buffer.write_fmt(suffix);
+        cell(tone, buffer);
     };
-    let mut figure =
-        |tone, prefix: &str, value: Option<u32>, suffix: fmt::Arguments<'_>| match value {
-            Some(value) => put(tone, Some(format_args!("{prefix}{value}{suffix}"))),
-            None => put(tone, None),
-        };
     let none = format_args!("");
     let warn_if = |is_bad| if is_bad { Tone::Warning } else { Tone::Plain };
     let mark_if = |applies, mark| if applies { mark } else { "" };
@@ -80,13 +79,10 @@ pub(super) fn cells(record: &KernelRecord, buffer: &mut String, mut cell: impl F
         None => figure(tone, "", waves, format_args!("/{slots}")),
     }
     figure(Tone::Faint, "", record.llvm_waves_per_simd, none);
-    put(
-        if waves == Some(0) { Tone::Bad } else { Tone::Plain },
-        Some(format_args!("{}", record.limited_by())),
-    );
+    cell(if waves == Some(0) { Tone::Bad } else { Tone::Plain }, &record.limited_by());
     match record.workgroups_per_gpu {
-        Some(workgroups) => put(Tone::Plain, Some(format_args!("{workgroups}"))),
-        None => put(Tone::Plain, None),
+        Some(workgroups) => cell(Tone::Plain, itoa::Buffer::new().format(workgroups)),
+        None => cell(Tone::Faint, "-"),
     }
 }
 
@@ -184,6 +180,18 @@ pub(super) fn write_heading(
     writeln!(out, "{}", look.paint(Tone::Strong, line))
 }
 
+/// Neighbouring code objects have the same names and are formatted at the same time. Taking turns
+/// at starting from the end lets each thread find half of them already demangled by the other.
+fn demangled(records: &[KernelRecord]) -> Vec<Demangled> {
+    static FROM_THE_END: AtomicBool = AtomicBool::new(false);
+    if !FROM_THE_END.fetch_not(Relaxed) {
+        return records.iter().map(KernelRecord::demangled).collect();
+    }
+    let mut names: Vec<_> = records.iter().rev().map(KernelRecord::demangled).collect();
+    names.reverse();
+    names
+}
+
 /// Lines without their first column, whose width is not known yet, in runs of one target.
 pub(super) struct Rows {
     runs: Vec<(String, String)>,
@@ -196,32 +204,38 @@ impl Rows {
         look: Look,
         with_files: bool,
         with_fill: bool,
-    ) -> io::Result<Self> {
+    ) -> Self {
         let mut rows = Self { runs: Vec::new(), legend: Legend::default() };
         let mut current: Option<(Option<TargetId>, u8)> = None;
         let mut buffer = String::new();
-        for record in records {
+        let records: Vec<_> = records.collect();
+        let mut file = (None, String::new());
+        for (record, name) in records.iter().zip(demangled(&records)) {
             let target = Some((record.target, record.elf_machine));
             if std::mem::replace(&mut current, target) != target {
                 rows.runs.push((record.target_label(), String::new()));
             }
             let Some((_, lines)) = rows.runs.last_mut() else { continue };
             let mut columns = columns(with_fill);
-            cells(&record, &mut buffer, |tone, text| {
+            cells(record, &mut buffer, |tone, text| {
                 columns
                     .next()
                     .into_iter()
                     .for_each(|column| push_cell(lines, look, tone, text, column))
             });
-            lines.extend(["  ", &printable(record.demangled().name())]);
+            lines.extend(["  ", &printable(name.name())]);
             if with_files || record.member.is_some() {
-                write!(lines, "  {}", look.paint(Tone::Faint, printable(&place(&record))))
-                    .map_err(io::Error::other)?;
+                let key = Some((&record.file, &record.member));
+                if file.0 != key {
+                    file =
+                        (key, format!("  {}", look.paint(Tone::Faint, printable(&place(record)))));
+                }
+                lines.push_str(&file.1);
             }
             lines.push('\n');
-            rows.legend.add(&record);
+            rows.legend.add(record);
         }
-        Ok(rows)
+        rows
     }
 
     pub fn is_empty(&self) -> bool {

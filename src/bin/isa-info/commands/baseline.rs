@@ -9,7 +9,6 @@ use isa_info::text::count;
 use crate::console::Console;
 use crate::scan_args::{ScanArgs, inputs, report_gaps};
 
-/// Record today's figures, for lint and diff to compare later builds with
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info baseline build/ -o kernels.baseline

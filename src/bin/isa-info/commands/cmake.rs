@@ -6,7 +6,6 @@ use crate::console::Console;
 
 const MODULE: &str = include_str!("../../../../cmake/IsaInfo.cmake");
 
-/// Print the CMake module that defines isa_info_lint()
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info cmake > cmake/IsaInfo.cmake

@@ -9,7 +9,6 @@ use isa_info::scan::Summary;
 use crate::console::{Console, Status};
 use crate::scan_args::{ScanArgs, inputs, report_gaps, report_problems};
 
-/// Say whether a build loads on a GPU, and if not, why and what to do
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info compat libfoo.so                      on this machine's GPUs

@@ -7,7 +7,6 @@ use clap_complete::Shell;
 use crate::args::Cli;
 use crate::console::Console;
 
-/// Print a shell's completion script
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info completions bash > ~/.local/share/bash-completion/completions/isa-info
@@ -29,7 +28,9 @@ fn with_processors(argument: Arg) -> Arg {
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let mut cli = Cli::command().mut_subcommands(|command| command.mut_args(with_processors));
+    let mut cli = Cli::command();
+    cli.build();
+    let mut cli = cli.mut_subcommands(|command| command.mut_args(with_processors));
     // In memory first, since the generator panics if a write fails.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut cli, "isa-info", &mut script);

@@ -7,7 +7,6 @@ use isa_info::render::{self, Tone, json};
 use crate::args::Format;
 use crate::console::{Console, Status};
 
-/// List and check this machine's GPUs, without ROCm
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info devices

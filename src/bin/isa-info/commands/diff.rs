@@ -18,7 +18,6 @@ use crate::scan_args::{ScanArgs, inputs, report_gaps};
 /// A pipe is held in memory, as only its content tells a baseline from a binary.
 const MAX_PIPE_BYTES: u64 = 1 << 30;
 
-/// Show what changed between builds, the worst first
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info diff old/libfoo.so new/libfoo.so

@@ -3,7 +3,6 @@ use isa_info::render::lint::{write_page, write_rules};
 
 use crate::console::Console;
 
-/// Print a lint rule's page, or list the rules
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info explain

@@ -8,7 +8,6 @@ use isa_info::text::{count, printable};
 use crate::console::Console;
 use crate::scan_args::{ScanArgs, inputs, report_gaps};
 
-/// Write the code objects out, byte for byte, and print their paths
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info extract libfoo.so -o objects

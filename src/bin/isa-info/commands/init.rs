@@ -5,7 +5,6 @@ use isa_info::lint::Config;
 
 use crate::console::Console;
 
-/// Write a commented isa-info.toml to start from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info init

@@ -18,7 +18,6 @@ const MAX_DETAILED_KERNELS: u64 = 12;
 /// The details wait for the overview, in memory up to this size and then in a temporary file.
 const SPOOL_BYTES: usize = 16 << 20;
 
-/// Show what a file holds: containers, sizes, and each kernel's arguments and descriptor
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info inspect libfoo.so                      what is in it, and why it is so big

@@ -18,7 +18,6 @@ use crate::scan_args::{ScanArgs, inputs, report_gaps};
 /// Sorted records are formatted this many at a time.
 const CHUNK_RECORDS: usize = 1024;
 
-/// List every kernel's resources and occupancy
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info kernels libfoo.so

@@ -9,7 +9,6 @@ use isa_info::render::{Tone, json};
 use crate::console::{Console, Status};
 use crate::scan_args::{ScanArgs, inputs, report_problems};
 
-/// Check a build against rules, budgets and a baseline
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info lint libfoo.so --require-target 'gfx90a;gfx942;gfx110X-all'

@@ -8,7 +8,6 @@ use strum::VariantNames;
 
 use crate::console::{Console, Status};
 
-/// List every processor
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info list --family cdna

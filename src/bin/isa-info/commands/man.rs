@@ -7,7 +7,6 @@ use clap_mangen::Man;
 use crate::args::Cli;
 use crate::console::Console;
 
-/// Print the man page, or write one for every command
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info man | man -l -

@@ -21,25 +21,47 @@ mod show;
 
 use crate::console::Console;
 
+// Building every subcommand's options would take longer than reading a small file.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Show one processor's limits, or several side by side
     Show(show::Args),
+    /// List every processor
     List(list::Args),
+    /// List every kernel's resources and occupancy
     Kernels(kernels::Args),
+    /// Calculate how many waves fit, what limits them and what would help
+    ///
+    /// Counts mean what clang's -Rpass-analysis=kernel-resource-usage prints.
     Occupancy(occupancy::Args),
+    /// Show what a file holds: containers, sizes, and each kernel's arguments and descriptor
     Inspect(inspect::Args),
+    /// Write the code objects out, byte for byte, and print their paths
     Extract(extract::Args),
+    /// Check a build against rules, budgets and a baseline
     Lint(lint::Args),
+    /// Record today's figures, for lint and diff to compare later builds with
     Baseline(baseline::Args),
+    /// Show what changed between builds, the worst first
     Diff(diff::Args),
+    /// Print a lint rule's page, or list the rules
     Explain(explain::Args),
+    /// Write a commented isa-info.toml to start from
     Init(init::Args),
+    /// Print the CMake module that defines isa_info_lint()
     Cmake(cmake::Args),
+    /// List and check this machine's GPUs, without ROCm
     Devices(devices::Args),
+    /// Say whether a build loads on a GPU, and if not, why and what to do
     Compat(compat::Args),
+    /// Write one HTML page about a build, which works offline
     Report(report::Args),
+    /// Print a shell's completion script
     Completions(completions::Args),
+    /// Print the man page, or write one for every command
     Man(man::Args),
+    /// Print the JSON Schema of a command's output, or of isa-info.toml
     Schema(schema::Args),
 }
 

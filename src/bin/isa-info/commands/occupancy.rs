@@ -13,9 +13,6 @@ use super::show::named_gpus;
 use crate::args::Format;
 use crate::console::{Console, Status};
 
-/// Calculate how many waves fit, what limits them and what would help
-///
-/// Counts mean what clang's -Rpass-analysis=kernel-resource-usage prints.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info occupancy gfx906 --vgprs 156

@@ -15,7 +15,6 @@ use super::lint::CheckArgs;
 use crate::console::Console;
 use crate::scan_args::{ScanArgs, inputs, report_gaps};
 
-/// Write one HTML page about a build, which works offline
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info report libfoo.so -o report.html

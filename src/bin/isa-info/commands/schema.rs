@@ -7,7 +7,6 @@ use schemars::{JsonSchema, Schema};
 
 use crate::console::Console;
 
-/// Print the JSON Schema of a command's output, or of isa-info.toml
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info schema kernels

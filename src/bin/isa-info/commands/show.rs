@@ -11,7 +11,6 @@ use crate::console::Console;
 /// No product's name has more words, even with "AMD" and "Graphics" around it.
 const MAX_WORDS: usize = 8;
 
-/// Show one processor's limits, or several side by side
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info gfx908                       `show` can be left out
