@@ -51,7 +51,7 @@ impl Walker<'_> {
             _ => {
                 let mut builder = liblzma::stream::MtStreamBuilder::new();
                 builder
-                    .threads(self.context.options.jobs as u32)
+                    .threads(self.context.options.threads().min(1024) as u32)
                     .memlimit_threading(XZ_THREADING_BYTES);
                 builder.memlimit_stop((1 << MAX_WINDOW_LOG) + XZ_THREADING_BYTES);
                 Box::new(XzStreams {

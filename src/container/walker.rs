@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::compile::Compiler;
 use super::limits::MAX_DEPTH;
@@ -23,12 +24,23 @@ pub(crate) struct Options {
     pub keep_bytes: bool,
     pub compile: bool,
     pub clang: Option<PathBuf>,
-    pub jobs: usize,
+    pub jobs: Option<NonZero<usize>>,
+}
+
+impl Options {
+    /// Asking the system takes a dozen calls, so ask only when there is work for threads.
+    pub fn threads(&self) -> usize {
+        /// Past this, more threads only wait for the one that writes the results.
+        const MAX_DEFAULT: usize = 16;
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+        self.jobs.map_or_else(|| MAX_DEFAULT.min(*CORES), NonZero::get)
+    }
 }
 
 /// What all walkers of one scan share.
 pub(crate) struct Context {
-    pub(super) options: Options,
+    pub options: Options,
     pub(super) compiler: Compiler,
     pub(super) kpack: kpack::Ledger,
 }

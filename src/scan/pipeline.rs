@@ -88,8 +88,7 @@ struct Dispatcher<'scope, 'env, T> {
     shared: &'scope Shared<'scope, T>,
     consume: &'scope mut dyn FnMut(T) -> ControlFlow<()>,
     sender: Sender<Batch<T>>,
-    threads_to_start: usize,
-    max_batches: usize,
+    workers: usize,
     steps: Vec<Step>,
     cost: Cost,
     under_way: VecDeque<(Receiver<Vec<T>>, u64)>,
@@ -106,8 +105,9 @@ impl<T: Send> Dispatcher<'_, '_, T> {
             return;
         }
         // Threads start only once there is a batch for them, so a small input needs none.
-        if self.threads_to_start > 0 {
-            self.threads_to_start -= 1;
+        let threads = self.shared.context.options.threads().min(MAX_BATCHES);
+        if self.workers + 1 < threads {
+            self.workers += 1;
             let shared = self.shared;
             // If the system refuses a thread, this one does the work.
             let _ = thread::Builder::new()
@@ -115,9 +115,11 @@ impl<T: Send> Dispatcher<'_, '_, T> {
                 .spawn_scoped(self.scope, move || shared.serve());
         }
         self.submit();
+        let max_batches =
+            if threads == 1 { 1 } else { MAX_BATCHES.min(threads * BATCHES_PER_THREAD) };
         loop {
             let held: u64 = self.under_way.iter().map(|(_, held)| held).sum();
-            let is_full = self.under_way.len() >= self.max_batches || held > MAX_HELD_BYTES;
+            let is_full = self.under_way.len() >= max_batches || held > MAX_HELD_BYTES;
             if !self.deliver_first(is_full) {
                 break;
             }
@@ -174,11 +176,10 @@ impl<T: Send> Sink for Dispatcher<'_, '_, T> {
     }
 }
 
-/// Calls `map` on any of `threads` threads for each item that `walk` finds, and `consume` on this
+/// Calls `map` on any thread for each item that `walk` finds, and `consume` on this
 /// thread for each result, in order, until it breaks.
 pub(super) fn run<T: Send>(
     context: &Context,
-    threads: usize,
     walk: impl FnOnce(&mut Walker<'_>),
     map: &(dyn Fn(Item) -> T + Sync),
     consume: &mut dyn FnMut(T) -> ControlFlow<()>,
@@ -191,12 +192,7 @@ pub(super) fn run<T: Send>(
             shared: &shared,
             consume,
             sender,
-            threads_to_start: threads - 1,
-            max_batches: if threads == 1 {
-                1
-            } else {
-                MAX_BATCHES.min(threads * BATCHES_PER_THREAD)
-            },
+            workers: 0,
             steps: Vec::new(),
             cost: Cost::default(),
             under_way: VecDeque::new(),

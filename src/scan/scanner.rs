@@ -10,9 +10,6 @@ use crate::code_object::{Depth, Pattern};
 use crate::container::{Context, Item, Options, Walker};
 use crate::isa::TargetId;
 
-/// Past this, more threads only wait for the one that writes the results.
-const MAX_DEFAULT_JOBS: usize = 16;
-
 type Progress = dyn Fn(&Location, usize) + Send + Sync;
 
 /// Finds the code objects in files, folders and bytes, whatever wraps them.
@@ -70,7 +67,7 @@ impl Scanner {
 
     /// The number of threads. The results and their order do not depend on it.
     pub fn jobs(mut self, jobs: NonZero<usize>) -> Self {
-        self.options.jobs = jobs.get();
+        self.options.jobs = Some(jobs);
         self
     }
 
@@ -133,10 +130,7 @@ impl Scanner {
         map: impl Fn(Object) -> T + Sync,
         mut consume: impl FnMut(T) -> ControlFlow<()>,
     ) -> Summary {
-        let cores =
-            || std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_DEFAULT_JOBS);
-        let jobs = NonZero::new(self.options.jobs).map_or_else(cores, NonZero::get);
-        let context = Context::new(Options { jobs, ..self.options.clone() });
+        let context = Context::new(self.options.clone());
         let (mut summary, mut links) = (Summary::default(), Vec::new());
         let walk = |walker: &mut Walker<'_>| {
             links = inputs
@@ -157,7 +151,7 @@ impl Scanner {
             }
             other => Event::Other(Box::new(other)),
         };
-        pipeline::run(&context, jobs, walk, &map, &mut |event| match event {
+        pipeline::run(&context, walk, &map, &mut |event| match event {
             Event::Object { kernels, compiled_by, mapped } => {
                 summary.code_objects += 1;
                 summary.kernels += kernels as u64;
