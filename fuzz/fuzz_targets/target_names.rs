@@ -7,5 +7,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     drop((text.parse::<isa_info::isa::RocmVersion>(), isa_info::device::parse_override(&text)));
     drop((isa_info::units::parse_bytes(&text), isa_info::units::parse_extent::<u32>(&text)));
-    isa_info::code_object::Pattern::new(&text).matches(&text);
+    isa_info::code_object::Pattern::new(&text).matches("_Z1fv");
 });

@@ -62,16 +62,21 @@ fn main() -> std::io::Result<()> {
                 "9.0.10 1002:740f",
             ]),
         ),
-        (
-            "target_names",
-            texts(&["_ZN2ns4gemmINS_3vecIfEELj256EEEvPT_", "32KiB", "16x16", "AMD:AMDGPU:9:0:0"]),
-        ),
+        ("target_names", texts(&["32KiB", "16x16", "AMD:AMDGPU:9:0:0"])),
         (
             "kfd_properties",
             vec![
                 fixtures("desktop/nodes/2/properties desktop/nodes/2/mem_banks/0/properties")
                     .concat(),
             ],
+        ),
+        (
+            "kernel_names",
+            texts(&[
+                "_ZN2ns4gemmINS_3vecIfEELj256EEEvPT_",
+                "_Z1fIZ4mainEUliE_EvT_",
+                "_Z1fIiEDTplfp_fp_ET_",
+            ]),
         ),
         ("config", fixtures("../data/config-v1.toml")),
         ("baseline", fixtures("../data/baseline-v1.txt")),

@@ -65,7 +65,22 @@ impl fmt::Write for Bounded {
     }
 }
 
+/// Inside a conversion operator (`cv`), the parser tries each template parameter that has
+/// arguments (`T_I`, `T0_I`) in two ways, so nesting them doubles its time again and again.
+fn may_take_for_ever(name: &str) -> bool {
+    const MOST_AMBIGUITIES: usize = 6;
+    let Some(conversion) = memchr::memmem::find(name.as_bytes(), b"cv") else { return false };
+    let rest = &name[conversion..];
+    let is_parameter = |&(at, _): &(usize, &str)| {
+        rest[..at].trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('T')
+    };
+    rest.match_indices("_I").filter(is_parameter).count() > MOST_AMBIGUITIES
+}
+
 fn signature(name: &str) -> Option<String> {
+    if may_take_for_ever(name) {
+        return None;
+    }
     let mut text = Bounded(String::with_capacity(name.len() * 3));
     cpp_demangle::Symbol::new(name.as_bytes())
         .ok()?

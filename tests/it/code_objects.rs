@@ -261,6 +261,8 @@ fn a_name_that_would_explode_stays_mangled() {
         .collect();
     assert_eq!(demangle(&name).signature(), name);
     assert_eq!(demangle(&name[..20]).signature(), "f(p<int, int>, p<p<int, int>, p<int, int>>)");
+    let ambiguous = format!("_ZN1a{}i{}Ev", "cvT_I".repeat(22), "E".repeat(22));
+    assert_eq!(demangle(&ambiguous).signature(), ambiguous);
     let deep = format!("_Z1f{}i", "P".repeat(50_000));
     assert_eq!(demangle(&deep).signature(), deep);
 }
