@@ -131,14 +131,6 @@ impl Format {
             .unwrap_or(Self::Unknown)
     }
 
-    /// Whether this is code for an AMD GPU that a compiler or the runtime has yet to lower.
-    pub fn is_uncompiled(self) -> bool {
-        matches!(
-            self,
-            Self::LlvmIr | Self::Bitcode | Self::HostBitcode | Self::Assembly | Self::Spirv
-        )
-    }
-
     pub(super) fn is_compressed(self) -> bool {
         matches!(
             self,
