@@ -86,7 +86,25 @@ fn signature(name: &str) -> Option<String> {
         .ok()?
         .structured_demangle(&mut text, &Default::default())
         .ok()?;
-    Some(conventional(&text.0))
+    Some(with_declarators_last(conventional(&text.0)))
+}
+
+/// cpp_demangle writes `typename T::value_type*` as `T*::value_type`, which is never valid.
+fn with_declarators_last(mut text: String) -> String {
+    let mut from = 0;
+    while let Some(scope) = memchr::memchr2_iter(b'*', b'&', &text.as_bytes()[from..])
+        .map(|at| from + at + 1)
+        .find(|&at| text[at..].starts_with("::"))
+    {
+        let start = text[..scope].trim_end_matches(['*', '&']).trim_end_matches(" const").len();
+        let member = text[scope..]
+            .find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'))
+            .unwrap_or(text.len() - scope);
+        from = scope + member;
+        let swapped = [&text[scope..from], &text[start..scope]].concat();
+        text.replace_range(start..from, &swapped);
+    }
+    text
 }
 
 /// Spells closing brackets and integer arguments as `llvm-cxxfilt` does: `>>` and `256u`.

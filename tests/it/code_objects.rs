@@ -242,6 +242,14 @@ fn a_pattern_covers_the_whole_name_in_any_of_its_forms() {
 }
 
 #[test]
+fn a_pointer_to_a_member_type_reads_as_c_plus_plus() {
+    assert_eq!(
+        demangle("_Z1fI1aEvPKNT_4typeERNS1_4sizeE").signature(),
+        "void f<a>(a::type const*, a::size&)"
+    );
+}
+
+#[test]
 fn names_lose_detail_until_they_fit() {
     let name = demangle("_ZN2ns4gemmINS_3vecINS_4pairIffEEEELj256EEEvPT_");
     assert_eq!(name.shortened(80), "ns::gemm<ns::vec<ns::pair<float, float>>, 256u>");
