@@ -101,6 +101,6 @@ def test_the_docs(page: str) -> None:
 
 
 def test_the_classes_follow_the_rust_types() -> None:
-    generated = runpy.run_path(str(PYTHON / "generate_records.py"))["source"]()
+    generated = runpy.run_path(str(PYTHON / "scripts/generate_records.py"))["source"]()
     kept = (PYTHON / "isa_info/records.py").read_text("utf-8")
-    assert kept == generated, "run python/generate_records.py"
+    assert kept == generated, "run python/scripts/generate_records.py"

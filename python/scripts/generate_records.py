@@ -105,4 +105,4 @@ def source() -> str:
 
 
 if __name__ == "__main__":
-    (Path(__file__).parent / "isa_info/records.py").write_text(source(), "utf-8", newline="\n")
+    (Path(__file__).parents[1] / "isa_info/records.py").write_text(source(), "utf-8", newline="\n")

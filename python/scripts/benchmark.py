@@ -8,7 +8,7 @@ from pathlib import Path
 
 import isa_info
 
-SMALL = Path(__file__).resolve().parent.parent / "tests/fixtures/triton.hsaco"
+SMALL = Path(__file__).resolve().parents[2] / "tests/fixtures/triton.hsaco"
 
 
 def seconds(work: Callable[[], object], calls: int = 1, runs: int = 7) -> float:
