@@ -1,7 +1,7 @@
 //! Names of GPUs as users type them, alone and in lists.
 
 use crate::device::Machine;
-use crate::isa::{self, Gpu, NameError, Processor, TargetId};
+use crate::isa::{self, Gpu, NameError, Processor, TargetId, unquoted};
 
 /// The processor behind any spelling of its name or of one of its products.
 ///
@@ -93,10 +93,6 @@ fn expand(item: &str) -> Result<Vec<Gpu>, NameError> {
             .map(|gpu| vec![gpu])
             .or_else(|error| if error == NameError::Spirv { Ok(Vec::new()) } else { Err(error) }),
     }
-}
-
-fn unquoted(name: &str) -> &str {
-    name.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '"' | '\''))
 }
 
 fn is_native(name: &str) -> bool {

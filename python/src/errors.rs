@@ -114,10 +114,7 @@ pub fn unexamined(summary: &Summary) -> Vec<String> {
             more => format!("{line} (and in {})", count(more, "other place")),
         }
     });
-    let split = summary.split_libraries.iter().filter(|library| !library.missing.is_empty());
-    let archives = split.map(|library| {
-        format!("{}: no kpack archive at {}", library.location, library.missing.join(", "))
-    });
+    let archives = summary.split_libraries.iter().filter_map(|library| library.missing_text());
     kinds.chain(archives).collect()
 }
 

@@ -93,6 +93,14 @@ pub struct SplitLibrary {
     pub missing: Vec<String>,
 }
 
+impl SplitLibrary {
+    /// The warning about search paths that led to no archive, if there were any.
+    pub fn missing_text(&self) -> Option<String> {
+        (!self.missing.is_empty())
+            .then(|| format!("{}: no kpack archive at {}", self.location, self.missing.join(", ")))
+    }
+}
+
 /// A part of the input that could not be read.
 #[derive(Debug, thiserror::Error)]
 #[error("{location}: {cause}")]

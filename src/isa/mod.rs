@@ -13,6 +13,7 @@ pub use processor::{
     ProductKind, Sgprs, VgprFile, Vgprs, WaveSize,
 };
 pub use runtime::{InvalidRocmVersion, RocmVersion};
+pub(crate) use spelling::unquoted;
 pub use spelling::{Gpu, NameError, SPIRV_TARGET};
 pub use target_id::TargetId;
 

@@ -88,8 +88,7 @@ impl FromStr for Gpu {
     type Err = NameError;
 
     fn from_str(text: &str) -> Result<Self, NameError> {
-        let name =
-            text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '"' | '\''));
+        let name = unquoted(text);
         if let Some(processor) = by_name(name) {
             return Ok(processor.into());
         }
@@ -121,6 +120,11 @@ impl FromStr for Gpu {
         }
         Ok(gpu)
     }
+}
+
+/// `name` without the spaces, quotes or BOM that pasting brings along.
+pub(crate) fn unquoted(name: &str) -> &str {
+    name.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '"' | '\''))
 }
 
 fn collect_into(bytes: impl Iterator<Item = u8>, buffer: &mut [u8]) -> Option<&str> {

@@ -30,11 +30,9 @@ pub(super) fn problems(summary: &Summary) -> Vec<String> {
 pub(super) fn notes(summary: &Summary) -> Vec<String> {
     let unexamined = summary.unexamined.iter();
     let unexamined = unexamined.map(|code| portable(&code.to_string(), code.location.file()));
-    let split = summary.split_libraries.iter().filter(|library| !library.missing.is_empty());
-    let split = split.map(|library| {
-        let (at, missing) = (&library.location, library.missing.join(", "));
-        portable(&format!("{at}: no kpack archive at {missing}"), at.file())
-    });
+    let split = summary.split_libraries.iter();
+    let split = split
+        .filter_map(|library| Some(portable(&library.missing_text()?, library.location.file())));
     let links = summary.links_text();
     let compiled = summary.compiled_by.iter().map(|compiler| {
         // Its path follows in brackets.

@@ -142,17 +142,15 @@ pub fn report_gaps(summary: &Summary, console: &mut Console) {
             )),
         }
     }
-    for library in summary.split_libraries.iter().filter(|library| !library.missing.is_empty()) {
-        if !summary
-            .problems
-            .iter()
-            .any(|problem| problem.location.file() == library.location.file())
-        {
-            console.warning(format!(
-                "{}: no kpack archive at {}",
-                library.location,
-                library.missing.join(", ")
-            ));
+    for library in &summary.split_libraries {
+        let is_reported = || {
+            summary
+                .problems
+                .iter()
+                .any(|problem| problem.location.file() == library.location.file())
+        };
+        if let Some(text) = library.missing_text().filter(|_| !is_reported()) {
+            console.warning(text);
         }
     }
 }

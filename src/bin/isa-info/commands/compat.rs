@@ -140,13 +140,7 @@ fn print_matrix(args: &Args, check: &Check, console: &mut Console) -> anyhow::Re
     report_scan(args, &matrix.summary, !matrix.files.is_empty(), console);
     for library in matrix.summary.split_libraries.iter().filter(|_| matrix.lacks_archives) {
         console.raise(Status::Finding);
-        if !library.missing.is_empty() {
-            console.warning(format!(
-                "{}: no kpack archive at {}",
-                library.location,
-                library.missing.join(", ")
-            ));
-        }
+        library.missing_text().into_iter().for_each(|text| console.warning(text));
     }
     match args.format {
         Format::Json => json::write(&mut console.out, &render::SupportMatrix::of(&matrix))?,
