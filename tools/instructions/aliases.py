@@ -1,0 +1,55 @@
+"""Finds the other spellings that the assembler takes for a set's instructions."""
+
+import re
+from collections import defaultdict
+
+from hand_kept import layouts
+from llvm import Target
+from opcodes import Findings, wave_sizes
+
+_UNKNOWN = re.compile(r"not supported on this GPU|invalid instruction")
+
+
+def find_aliases(findings: Findings, names: set[str]) -> dict[str, str]:
+    """Of `names`, those that stand for another mnemonic on this set, each with that mnemonic."""
+    instruction_set = findings.instruction_set
+    target = Target(instruction_set, instruction_set.processors[0], wave_sizes(instruction_set)[0])
+    foreign = sorted(names - {opcode.mnemonic for opcode in findings.shapes})
+    # The assembler checks a mnemonic before it misses the operands.
+    answers = target.assemble(foreign)
+    known = [name for name, answer in zip(foreign, answers, strict=True) if not _is_unknown(answer)]
+
+    # Operands change between generations, so try those of each instruction of the same kind.
+    operand_texts = defaultdict(set)
+    for example in findings.examples:
+        if example.is_plain and example.lanes == target.lanes:
+            text = example.instruction.text.partition(" ")[2]
+            operand_texts[_kind(example.opcode.mnemonic)].add(text)
+    trials = [(name, text) for name in known for text in sorted(operand_texts[_kind(name)])]
+    answers = target.assemble([f"{name} {text}" for name, text in trials])
+
+    mnemonics = {(each.encoding, each.number): each.mnemonic for each in findings.shapes}
+    found: dict[str, str] = {}
+    for (name, _), answer in zip(trials, answers, strict=True):
+        if isinstance(answer, bytes) and name not in found:
+            found[name] = mnemonics[_encoding_and_number(findings, answer)]
+    return found
+
+
+def _is_unknown(answer: bytes | str) -> bool:
+    return isinstance(answer, str) and bool(_UNKNOWN.search(answer))
+
+
+def _kind(mnemonic: str) -> str:
+    return mnemonic.replace("lds_", "ds_").replace("export", "exp").partition("_")[0]
+
+
+def _encoding_and_number(findings: Findings, code: bytes) -> tuple[str, int]:
+    word = int.from_bytes(code, "little")
+    fitting = [
+        layout
+        for layout in layouts(findings.instruction_set).values()
+        if layout.form == "plain" and layout.matches(word) and layout.size <= len(code)
+    ]
+    layout = max(fitting, key=lambda each: (len(each.prefix), each.size))
+    return layout.encoding, layout.opcode.get(word)
