@@ -17,6 +17,7 @@
 //! | look up a chip | [`processor`], [`isa`] | none |
 //! | calculate occupancy | [`occupancy::Launch`] | none |
 //! | list this machine's GPUs | [`device::Machine`] | none |
+//! | decode machine code, look up instructions | `instruction` | `code` |
 //! | read built files | `scan::Scanner` | `read`, and `packages` for wheels, tar and `.deb` |
 //! | lint in a `build.rs` | `build_script::Lint` | `lint` |
 //! | lint, compare builds, check loading | `lint`, `diff`, `compat` | `lint` |
@@ -45,6 +46,8 @@ mod grouping;
 mod input;
 #[cfg(feature = "read")]
 pub mod inspect;
+#[cfg(feature = "code")]
+pub mod instruction;
 pub mod isa;
 #[cfg(feature = "lint")]
 pub mod lint;

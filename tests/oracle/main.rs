@@ -7,6 +7,7 @@ mod builds;
 mod comgr;
 mod compat;
 mod corpus;
+mod decoder;
 mod diff;
 mod kfd;
 mod lint;

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from hand_kept import layouts
 from llvm import Target
-from opcodes import Findings, wave_sizes
+from opcodes import Findings
 
 _UNKNOWN = re.compile(r"not supported on this GPU|invalid instruction")
 
@@ -13,7 +13,7 @@ _UNKNOWN = re.compile(r"not supported on this GPU|invalid instruction")
 def find_aliases(findings: Findings, names: set[str]) -> dict[str, str]:
     """Of `names`, those that stand for another mnemonic on this set, each with that mnemonic."""
     instruction_set = findings.instruction_set
-    target = Target(instruction_set, instruction_set.processors[0], wave_sizes(instruction_set)[0])
+    target = Target(instruction_set, instruction_set.processors[0], instruction_set.wave_sizes[0])
     foreign = sorted(names - {opcode.mnemonic for opcode in findings.shapes})
     # The assembler checks a mnemonic before it misses the operands.
     answers = target.assemble(foreign)

@@ -28,6 +28,7 @@ def rows(file: str) -> list[list[str]]:
 class InstructionSet:
     name: str
     generation: str
+    wave_sizes: tuple[int, ...]
     processors: tuple[str, ...]
 
     def is_in(self, sets: str) -> bool:
@@ -35,7 +36,10 @@ class InstructionSet:
         return self in _named_sets(sets)
 
 
-SETS = [InstructionSet(name, kind, tuple(rest)) for name, kind, *rest in rows("sets.txt")]
+SETS = [
+    InstructionSet(name, generation, tuple(map(int, lanes.split(","))), tuple(processors))
+    for name, generation, lanes, _, *processors in rows("sets.txt")
+]
 OPERAND_FIELDS = {name for names, *_ in rows("operands.txt") for name in names.split(",")}
 
 

@@ -38,29 +38,25 @@ class Findings:
     examples: list[Example] = field(default_factory=list)
 
 
-def wave_sizes(instruction_set: InstructionSet) -> list[int]:
-    if instruction_set.is_in("gfx10..gfx120"):
-        return [32, 64]
-    return [32] if instruction_set.is_in("gfx125") else [64]
-
-
 def examine(program: Path, instruction_set: InstructionSet) -> Findings:
     findings = Findings(instruction_set)
     forms: dict[Opcode, dict[int, list[Form]]] = defaultdict(dict)
     first, *others = instruction_set.processors
-    for lanes in wave_sizes(instruction_set):
+    for lanes in instruction_set.wave_sizes:
         with Probe(program, Target(instruction_set, first, lanes)) as probe:
             words = seeds(probe)
             specimens = survey(probe, words)
+            examples = []
             for opcode, own in _by_opcode(specimens).items():
                 forms[opcode][lanes] = _forms(probe, own)
-                findings.examples += _examples(opcode, lanes, own)
+                examples += _examples(opcode, lanes, own)
+            findings.examples += _confirmed(probe.target, examples)
         for other in others:
             with Probe(program, Target(instruction_set, other, lanes)) as probe:
                 if _texts(survey(probe, words)) != _texts(specimens):
                     raise ValueError(f"sets.txt: {other} differs from {first}")
     for opcode, by_lanes in forms.items():
-        findings.shapes[opcode] = _shape(by_lanes, wave_sizes(instruction_set))
+        findings.shapes[opcode] = _shape(by_lanes, instruction_set.wave_sizes)
     return findings
 
 
@@ -93,7 +89,17 @@ def _examples(opcode: Opcode, lanes: int, specimens: list[Specimen]) -> list[Exa
     ]
 
 
-def _shape(by_lanes: dict[int, list[Form]], sizes: list[int]) -> Shape:
+def _confirmed(target: Target, examples: list[Example]) -> list[Example]:
+    """The plain ones, and those of the others whose text the assembler gives the same length."""
+    answers = target.assemble([each.instruction.text for each in examples])
+    return [
+        example
+        for example, answer in zip(examples, answers, strict=True)
+        if example.is_plain or (isinstance(answer, bytes) and len(answer) == example.instruction.size)
+    ]
+
+
+def _shape(by_lanes: dict[int, list[Form]], sizes: tuple[int, ...]) -> Shape:
     """The forms, stated once where the wave size changes no more than the width of lane masks."""
     if len(sizes) == 1:
         return tuple(("", form) for form in by_lanes[sizes[0]])

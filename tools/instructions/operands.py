@@ -17,13 +17,15 @@ _TYPE_NUMBERS = {
     "b64": (14, 29),
     "f64": (17, 33, 43),
     "2b16": (23, 34),
-    "2f16": (21, 22, 24, 36),
+    "2f16": (21, 22, 36),
+    "2f16-literal": (24,),
     "2bf16": (20, 35),
     "2b32": (25,),
     "2f32": (26,),
 }
 _TYPES = {number: name for name, numbers in _TYPE_NUMBERS.items() for number in numbers}
 _BRANCH_TYPE = 4
+_SOURCE_BITS = 9
 
 _REGISTER = re.compile(r"[vsa](?:(\d+)(\.[lh])?|\[(\d+):(\d+)\])$")
 # What an operand's token looks like under each of its flags.
@@ -116,6 +118,10 @@ def _register(study: Study, name: str, bits: Bits) -> Operand | None:
         spec.append(_TYPES[described.type_number])
     flags = [flag for flag in _FLAGS if _has_flag(study, f"{name}.{flag}", _FLAGS[flag], place)]
     flag_bits = union(study.layout.fields[f"{name}.{flag}"] for flag in flags)
+    # LLVM takes a few sources for VGPRs without looking at the bit that says so.
+    top = bits.positions[-1]
+    if len(bits.positions) == _SOURCE_BITS and study.neighbours[top] and top not in study.changes:
+        flags.append("low8")
     return Operand(place, (*spec, *flags), bits.mask, flag_bits)
 
 
@@ -138,7 +144,9 @@ def _immediate(study: Study, name: str, bits: Bits) -> Operand | None:
         return None
     if any(_renumbered(study, bit) for bit in bits.positions):
         return None
-    place = first_difference(study.tokens, study.changes[lowest])
+    # The one operand of SOPP can take several tokens.
+    is_alone = study.layout.encoding == "SOPP"
+    place = 1 if is_alone else first_difference(study.tokens, study.changes[lowest])
     if re.match(r"[-|]|sext\(", study.changes[lowest][place]):
         return None
     if study.tokens[place:] == ["m0"]:
@@ -160,4 +168,4 @@ def _syntax(study: Study, place: int, texts: list[str]) -> str:
             return syntax
     if texts[0].startswith("0x"):
         return "signed-hex" if texts[-1].startswith("-") else "hex"
-    return "small" if texts[-1].startswith("0x") else "decimal"
+    return "small"

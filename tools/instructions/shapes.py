@@ -34,7 +34,7 @@ def describe(study: Study, plain: Form | None) -> Form:
     if "dim" in modifiers:
         operands = _with_address_list(study, operands)
     if "dmask" in modifiers:
-        operands = [_resized(each, 32) if each.spec[0] == "vdata" else each for each in operands]
+        operands = [_with_image_data(plain, each) for each in operands]
     if plain:
         operands = [_with_access_of(plain, each) for each in operands]
     _check_that_every_bit_is_explained(study, operands, list(modifiers))
@@ -42,11 +42,11 @@ def describe(study: Study, plain: Form | None) -> Form:
     specs = [":".join(each.spec) for each in operands]
     return Form(
         name=study.layout.form,
-        suffix=study.tokens[0].removeprefix(stem(study.tokens[0])),
+        suffix=_suffix(study),
         operands=" ".join(specs),
         modifiers=" ".join(modifiers.values()),
         implicit=" ".join(_implicit(study, specs)),
-        fixed=_fixed(study, sum(each.number_bits for each in operands)),
+        fixed=_fixed(study, number_bits),
     )
 
 
@@ -58,6 +58,14 @@ def _with_address_list(study: Study, operands: list[Operand]) -> list[Operand]:
         replace(_resized(each, 32), number_bits=bits) if each.spec[0] == "vaddr" else each
         for each in kept
     ]
+
+
+def _with_image_data(plain: Form | None, operand: Operand) -> Operand:
+    """The data of one channel: 32 bits, or 128 where it is gathered from four texels."""
+    if operand.spec[0] != "vdata":
+        return operand
+    gathers = "v128" in (plain.operands.split()[0] if plain else operand.spec[2])
+    return _resized(operand, 128 if gathers else 32)
 
 
 def _resized(operand: Operand, width: int) -> Operand:
@@ -83,6 +91,12 @@ def _check_that_every_bit_is_explained(
         if not explained >> bit & 1:
             change = f"`{study.base.text}` into `{' '.join(tokens)}`"
             raise LookupError(f"encodings.txt has no field for bit {bit}, which turns {change}")
+
+
+def _suffix(study: Study) -> str:
+    texts = [other.text for other in [study.base, *study.neighbours.values()] if other]
+    has_two_spaces = any(re.match(r"\S+  ", text) for text in texts)
+    return study.tokens[0].removeprefix(stem(study.tokens[0])) + "+space" * has_two_spaces
 
 
 def _implicit(study: Study, operands: list[str]) -> list[str]:

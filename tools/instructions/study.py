@@ -42,9 +42,17 @@ class Study:
         bits = [bit for bit in range(self.base.size * 8) if not taken >> bit & 1]
         if probe.target.has_disassembler:
             answers = probe.decode(self.base.word ^ 1 << bit for bit in bits)
+            # LLVM takes a 16-bit instruction with a spare bit of op_sel for one without halves.
+            # That bit selects nothing.
+            answers = [self.base if self._is_fake16(probe, each) else each for each in answers]
             return dict(zip(bits, answers, strict=True))
         encodable = self._encodable(probe)
         return {bit: encodable.get(self.base.word ^ 1 << bit) or self._sibling(bit) for bit in bits}
+
+    def _is_fake16(self, probe: Probe, other: Instruction | None) -> bool:
+        if not other or other.opcode == self.base.opcode:
+            return False
+        return "fake16" in probe.describe(other.opcode).name.lower()
 
     def _encodable(self, probe: Probe) -> dict[int, Instruction]:
         """Stands in for a disassembler: what the encoder gives when one operand changes."""
@@ -73,9 +81,6 @@ class Study:
     def _is_valid(self, bit: int, other: Instruction) -> bool:
         mnemonic = own_tokens(self.layout, other)[0]
         if stem(mnemonic) != stem(self.tokens[0]) or other.size != self.base.size:
-            return False
-        # Where a word is no true16 instruction, LLVM tries it as one without halves.
-        if self.base.text.count(".l") > 1 and not re.search(r"\.[lh]", other.text):
             return False
         # Before gfx90a, LLVM reads AGPRs into some memory instructions, which cannot have them.
         is_agpr_bit = any(bit in bits.positions for name, bits in self.layout.fields.items() if ".acc" in name)

@@ -19,7 +19,9 @@ _FORM_FIELDS = {
     "dpp": [{"src0": 8, "dpp_ctrl": control, "row_mask": 15} for control in (0x1B, 0x151)],
     "dpp8": [{"src0": 8}],
 }
-_LISTED_ADDRESSES = [{f"vaddr{index}": 40 + 4 * index for index in range(1, 13)}]
+# Three dimensions need a list of addresses, but a ray has no `dim`.
+_ADDRESSES = {f"vaddr{index}": 40 + 4 * index for index in range(1, 13)}
+_LISTED_ADDRESSES = [_ADDRESSES | {"dim": 2}, _ADDRESSES]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,315 @@
+//! Turns a form's operands into `Slot`s.
+
+use std::collections::HashMap;
+
+use super::bits::Bits;
+use super::images::Addresses;
+use super::layout::Layout;
+use super::output::{Output, Pool};
+use super::pages::{Page, Pages, Vectors};
+use super::rows::{Folder, Result, Word, number, variant};
+use super::shape::{Form, Kind, Operand, Register};
+
+/// The values of a source's field for `vcc` and for `v0`.
+const VCC: u32 = 106;
+const FIRST_VECTOR: u32 = 256;
+/// A shift that leaves none of `s_set_vgpr_msb`'s bits.
+const NO_MSB: u32 = 8;
+
+/// The form that an operand is in.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub form: &'a Form,
+    pub layout: &'a Layout,
+    pub lanes: u32,
+    pub addresses: Addresses,
+}
+
+/// What a form's record needs to know of its operands.
+#[derive(Default)]
+pub struct Compiled {
+    pub span: String,
+    /// `Check`s, for the fields with values that are not always valid.
+    pub checks: Vec<String>,
+    /// The bits of neg, abs and sext.
+    pub flag_bits: u128,
+    /// They do not print as a plain list of the pages' texts.
+    pub is_irregular: bool,
+}
+
+struct Slot {
+    kind: String,
+    role: Word,
+    access: Word,
+    may_be_partial: bool,
+    field: Bits,
+    pages: [usize; 2],
+    has_concerns: bool,
+    /// The bits of `hi` or `acc`, neg, abs and sext.
+    flags: [Bits; 4],
+    msb_shift: u32,
+}
+
+pub struct Slots {
+    /// From `operands.txt`: each field's role, and the shift of its bits of `s_set_vgpr_msb`.
+    roles: HashMap<Word, (Word, u32)>,
+    pages: Pages,
+    distinct: Pool<String>,
+    lists: Pool<String>,
+}
+
+impl Slots {
+    pub fn new(folder: Folder, pages: Pages) -> Result<Self> {
+        let mut roles = HashMap::new();
+        for row in folder.rows("operands.txt")? {
+            row.read(|[fields, role, msb], _| {
+                let shift = if msb == "-" { NO_MSB } else { 2 * number::<u32>(msb)? };
+                roles.extend(fields.split(',').map(|field| (field, (role, shift))));
+                Ok(())
+            })?;
+        }
+        Ok(Self { roles, pages, distinct: Pool::default(), lists: Pool::default() })
+    }
+
+    pub fn compile(&mut self, place: Place) -> Result<Compiled> {
+        let mut slots = Vec::new();
+        for operand in &place.form.operands {
+            slots.extend(self.slots(operand, place)?);
+        }
+        // A constant between two sources makes the second of them the third.
+        let names: Vec<_> = place.form.operands.iter().map(|operand| operand.name).collect();
+        if let [.., "k" | "k64", "vsrc1"] = names[..] {
+            slots[names.len() - 1].msb_shift = self.roles["src2"].1;
+        }
+
+        let addresses = slots.iter().filter(|slot| slot.role == "address").count();
+        let is_image = slots.iter().any(|slot| slot.kind.contains("Image"));
+        let is_irregular = is_image || addresses > 1 || names.first() == Some(&"target");
+        let mut compiled = Compiled { is_irregular, ..Compiled::default() };
+        let mut list = Vec::new();
+        for slot in slots {
+            if slot.has_concerns {
+                let (field, page) = (slot.field.part()?, slot.pages[0]);
+                compiled.checks.push(format!("Check {{ field: {field}, page: {page} }}"));
+            }
+            compiled.flag_bits |= slot.flags[1..].iter().fold(0, |all, flag| all | flag.mask());
+            list.push(format!("SLOT_{}", self.distinct.index(slot.source()?)));
+        }
+        compiled.span = self.lists.span(list);
+        Ok(compiled)
+    }
+
+    fn slots(&mut self, operand: &Operand, place: Place) -> Result<Vec<Slot>> {
+        let has_modifier = |name| place.form.modifiers.contains(&name);
+        let slot = match &operand.kind {
+            Kind::Off => Slot::new("SlotKind::Off".into(), "absent"),
+            Kind::Vcc { access } => self.vcc(access, place.lanes),
+            Kind::Immediate { syntax } => self.immediate(operand.name, syntax, place.layout)?,
+            Kind::Register(register) if operand.name == "vaddr" && has_modifier("dim") => {
+                return self.image_addresses(register, place);
+            }
+            Kind::Register(register) if operand.name == "vdata" && has_modifier("dmask") => {
+                let kind = format!("SlotKind::ImageData {{ gathers: {} }}", register.bits == Some(128));
+                Slot { kind, ..self.register(operand.name, register, place)? }
+            }
+            Kind::Register(register) => self.register(operand.name, register, place)?,
+        };
+        Ok(vec![slot])
+    }
+
+    fn role(&self, name: Word) -> Result<(Word, u32)> {
+        self.roles.get(name).copied().ok_or_else(|| format!("operands.txt lacks `{name}`"))
+    }
+
+    fn vcc(&mut self, access: Word, lanes: u32) -> Slot {
+        let page = Page {
+            field_bits: 0,
+            scale: 1,
+            base: VCC,
+            count: lanes / 32,
+            vectors: Vectors::Vgprs,
+            takes_constants: false,
+            names_floats: false,
+        };
+        let role = if access == "w" { "destination" } else { "source" };
+        let (start, _) = self.pages.add(page);
+        Slot { access, pages: [start; 2], ..Slot::new(coded(page, None), role) }
+    }
+
+    fn immediate(&self, name: Word, syntax: Word, layout: &Layout) -> Result<Slot> {
+        let is_signed = matches!(syntax, "signed-hex" | "extended" | "branch");
+        let bits = &layout.field(name)?.bits;
+        let kind = format!(
+            "SlotKind::Immediate {{ field: {}, syntax: Syntax::{}, is_literal: {} }}",
+            bits.field(is_signed)?,
+            variant(syntax.trim_start_matches("signed-")),
+            bits.end() > layout.bytes,
+        );
+        let role = match self.role(name)?.0 {
+            "offset" => "offset",
+            _ if layout.encoding == "SMRD" => "offset",
+            _ => "source",
+        };
+        Ok(Slot::new(kind, role))
+    }
+
+    fn register(&mut self, name: Word, register: &Register, place: Place) -> Result<Slot> {
+        let field = place.layout.field(name)?;
+        let mut bits = field.bits.clone();
+        if register.has("low8") {
+            bits.0.truncate(8);
+        }
+        let flag = |flag| match register.has(flag) {
+            true => place.layout.field(&format!("{name}.{flag}")).map(|field| field.bits.clone()),
+            false => Ok(Bits::default()),
+        };
+        let (mut role, msb_shift) = self.role(name)?;
+        if role == "destination" && register.access == "r" {
+            role = "source";
+        }
+
+        let half = flag("hi")?;
+        let (vectors, alternate) = match (register.bits, register.files) {
+            (Some(16), _) if half.mask() & bits.mask() != 0 => {
+                ([Vectors::HalvesByTopBit; 2], Bits::default())
+            }
+            (Some(16), _) => ([Vectors::LowHalves, Vectors::HighHalves], half),
+            (_, "a" | "as") => ([Vectors::Agprs; 2], Bits::default()),
+            _ if register.has("acc") => ([Vectors::Vgprs, Vectors::Agprs], flag("acc")?),
+            _ => ([Vectors::Vgprs; 2], Bits::default()),
+        };
+        // A field of 9 bits holds any source. A shorter one holds vector registers or scalars.
+        let is_vector_field = bits.0.len() < 9 && register.files != "s";
+        let number_type = number_type(register, role, place.lanes).filter(|_| !is_vector_field);
+        let page = Page {
+            field_bits: bits.0.len(),
+            scale: field.scale,
+            base: if is_vector_field { FIRST_VECTOR } else { 0 } + u32::from(register.is_odd),
+            count: register.count(place.lanes),
+            vectors: vectors[0],
+            takes_constants: number_type.is_some(),
+            names_floats: !matches!(number_type, Some("b16" | "2f16-literal")),
+        };
+        let pages = vectors.map(|vectors| self.pages.add(Page { vectors, ..page }));
+
+        let is_half_written = register.bits == Some(16) && register.access == "w";
+        let can_keep_part = place.form.modifiers.iter().any(|&entry| {
+            matches!(entry, "dst_unused" | "dpp_ctrl") || entry.starts_with("op_sel[") && entry.contains('3')
+        });
+        Ok(Slot {
+            kind: coded(page, number_type),
+            role,
+            access: if is_half_written { "partial" } else { register.access },
+            may_be_partial: register.access == "w" && register.files == "v" && can_keep_part,
+            field: bits,
+            pages: pages.map(|(start, _)| start),
+            has_concerns: pages[0].1,
+            flags: [alternate, flag("neg")?, flag("abs")?, flag("sext")?],
+            msb_shift,
+        })
+    }
+
+    /// A slot for each field that can hold a part of the address.
+    fn image_addresses(&mut self, register: &Register, place: Place) -> Result<Vec<Slot>> {
+        let mut names = vec!["vaddr"];
+        while let Some((&name, _)) = self.roles.get_key_value(&*format!("vaddr{}", names.len())) {
+            if place.layout.find(name).is_none() {
+                break;
+            }
+            names.push(name);
+        }
+        let mut slots = Vec::new();
+        for (index, name) in names.iter().enumerate() {
+            let kind = format!(
+                "SlotKind::ImageAddress {{ index: {index}, is_last: {}, registers: {:?} }}",
+                index + 1 == names.len(),
+                place.addresses,
+            );
+            slots.push(Slot { kind, ..self.register(name, register, place)? });
+        }
+        Ok(slots)
+    }
+
+    pub fn write(&self, output: &mut Output) {
+        for (index, slot) in self.distinct.items.iter().enumerate() {
+            output.item(&format!("const SLOT_{index}: Slot = {slot};"));
+        }
+        output.array("SLOTS", "Slot", &self.lists.items);
+        self.pages.write(output);
+    }
+}
+
+/// The type of the constants that the operand can be.
+fn number_type(register: &Register, role: Word, lanes: u32) -> Option<Word> {
+    // LLVM objects to constants in some sources, but the field has room for them and they set the
+    // instruction's length.
+    let untyped = if register.count(lanes) == 2 { "b64" } else { "b32" };
+    let is_source = matches!(role, "source" | "scale") && register.access == "r";
+    register.number_type.or(is_source.then_some(untyped))
+}
+
+fn coded(page: Page, number_type: Option<Word>) -> String {
+    let vectors = match page.vectors {
+        Vectors::Vgprs => "VgprsOrAgprs",
+        Vectors::Agprs => "Agprs",
+        Vectors::LowHalves | Vectors::HighHalves => "Halves",
+        Vectors::HalvesByTopBit => "HalvesByTopBit",
+    };
+    let number_type = match number_type.map(|name| (name, name.strip_prefix('2'))) {
+        Some((_, Some(element))) => format!("Some(NumberType::Packed{})", variant(element)),
+        Some((name, None)) => format!("Some(NumberType::{})", variant(name)),
+        None => "None".into(),
+    };
+    format!(
+        "SlotKind::Coded(Coding {{ scale: {}, base: {}, count: {}, vectors: Vectors::{vectors}, \
+         number_type: {number_type} }})",
+        page.scale, page.base, page.count,
+    )
+}
+
+pub fn access(word: Word) -> Result<&'static str> {
+    match word {
+        "r" => Ok("Access::Read"),
+        "w" => Ok("Access::Write"),
+        "rw" => Ok("Access::ReadWrite"),
+        "partial" => Ok("Access::PartialWrite"),
+        _ => Err(format!("`{word}` is no kind of access")),
+    }
+}
+
+impl Slot {
+    /// One that is read, and has no field and no page.
+    fn new(kind: String, role: Word) -> Self {
+        Self {
+            kind,
+            role,
+            access: "r",
+            may_be_partial: false,
+            field: Bits::default(),
+            pages: [Pages::EMPTY; 2],
+            has_concerns: false,
+            flags: Default::default(),
+            msb_shift: NO_MSB,
+        }
+    }
+
+    fn source(&self) -> Result<String> {
+        let [alternate, neg, abs, sext] = &self.flags;
+        Ok(format!(
+            "Slot {{ kind: {}, role: OperandRole::{}, access: {}, may_be_partial: {}, \
+             field: {}, pages: {:?}, \
+             alternate: {}, neg: {}, abs: {}, sext: {}, msb_shift: {} }}",
+            self.kind,
+            variant(self.role),
+            access(self.access)?,
+            self.may_be_partial,
+            self.field.part()?,
+            self.pages,
+            alternate.part()?,
+            neg.part()?,
+            abs.part()?,
+            sext.part()?,
+            self.msb_shift,
+        ))
+    }
+}

@@ -1,0 +1,101 @@
+//! What becomes of an instruction on a processor that it was not compiled for.
+
+use super::table::MAX_WORDS;
+use super::{Decoder, Instruction, InstructionSet, Opcode, Register, RegisterFile, TextBuffer};
+
+/// Why an instruction would not do the same on another processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// Its bits are no valid instruction there.
+    Missing,
+    /// Its bits are this other instruction there.
+    OtherInstruction(Opcode),
+    /// It is the same instruction, but its operands or modifiers mean something else there.
+    OtherOperands,
+    /// It is the same instruction, but FP8 and BF8 are other number formats there.
+    OtherNumberFormat,
+}
+
+impl Instruction {
+    /// Why a processor with the set `other` would not do the same with these bits, or `None` if it
+    /// would. An instruction that has only been renamed is the same. Data has no mismatch.
+    ///
+    /// ```
+    /// use isa_info::instruction::{Decoder, InstructionSet, Mismatch};
+    /// use isa_info::isa::WaveSize;
+    ///
+    /// let set = |name| InstructionSet::of(isa_info::processor(name).unwrap()).unwrap();
+    /// let code = 0x0800_0902_u32.to_le_bytes();
+    /// let product = Decoder::new(set("gfx908"), WaveSize::Wave64, 0, &code).next().unwrap();
+    /// assert_eq!(product.to_string(), "v_mul_legacy_f32_e32 v0, v2, v4");
+    /// assert_eq!(product.mismatch_on(set("gfx906")), None);
+    ///
+    /// let Some(Mismatch::OtherInstruction(other)) = product.mismatch_on(set("gfx90a")) else {
+    ///     panic!("gfx90a has another instruction with this opcode");
+    /// };
+    /// assert_eq!(other.mnemonic(), "v_fmac_f64");
+    /// ```
+    pub fn mismatch_on(&self, other: InstructionSet) -> Option<Mismatch> {
+        if other == self.set || self.opcode().is_none() {
+            return None;
+        }
+        let there = self.decoded_for(other);
+        if there.opcode().is_none() || !there.opcodes().all(|opcode| other.contains(opcode)) {
+            return Some(Mismatch::Missing);
+        }
+        match (self.halves(), there.halves()) {
+            (Some([first, second]), Some([other_first, other_second])) => {
+                first.mismatch_with(&other_first).or_else(|| second.mismatch_with(&other_second))
+            }
+            _ => self.mismatch_with(&there),
+        }
+    }
+
+    fn decoded_for(&self, set: InstructionSet) -> Self {
+        let bytes: [[u8; 4]; MAX_WORDS] = self.words.map(u32::to_le_bytes);
+        let mut decoder = Decoder::new(set, self.wave_size, self.address, bytes.as_flattened());
+        decoder.set_vgpr_msb(self.vgpr_msb);
+        decoder.next().expect("there are words to decode")
+    }
+
+    fn mismatch_with(&self, there: &Self) -> Option<Mismatch> {
+        let (ours, theirs) = (self.opcode()?, there.opcode()?);
+        let is_same = ours.mnemonic() == theirs.mnemonic()
+            || there.set.has_as(ours.mnemonic(), theirs)
+            || self.set.has_as(theirs.mnemonic(), ours);
+        if !is_same {
+            Some(Mismatch::OtherInstruction(theirs))
+        } else if there.has_misaligned_registers() && !self.has_misaligned_registers() {
+            Some(Mismatch::Missing)
+        } else if self.length != there.length || !self.has_operands_of(there) {
+            Some(Mismatch::OtherOperands)
+        } else if ours.behaviour().fp8 != theirs.behaviour().fp8 {
+            Some(Mismatch::OtherNumberFormat)
+        } else {
+            None
+        }
+    }
+
+    fn has_misaligned_registers(&self) -> bool {
+        self.set.record().needs_even_vgprs
+            && self.operands().any(|operand| match operand.value.register() {
+                Some(Register::Range(range)) => {
+                    let is_vector = matches!(range.file, RegisterFile::Vgpr | RegisterFile::Agpr);
+                    is_vector && range.count > 1 && range.first % 2 == 1
+                }
+                _ => false,
+            })
+    }
+
+    /// The text has all that the operands and modifiers mean, with the names of immediates.
+    fn has_operands_of(&self, other: &Self) -> bool {
+        fn operand_text<'a>(instruction: &Instruction, buffer: &'a mut TextBuffer) -> &'a [u8] {
+            let length = instruction.write_text(buffer);
+            let start = buffer[..length].iter().position(|&byte| byte == b' ').unwrap_or(length);
+            &buffer[start..length]
+        }
+        let [mut ours, mut theirs] = [[0; size_of::<TextBuffer>()]; 2];
+        operand_text(self, &mut ours) == operand_text(other, &mut theirs)
+    }
+}
