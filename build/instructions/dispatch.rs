@@ -1,27 +1,29 @@
 //! The way from a word to the forms that it can be.
 //!
-//! The word's top 9 bits choose a `Route`. That says where the opcode is, and which block of
-//! `DISPATCH` it indexes. The entry there is the start of a list in `CANDIDATES`.
+//! The word's top 9 bits choose a `Route`, which says where the opcode is and which block of
+//! `DISPATCH` it indexes. The entry there has the first candidate, and where in `CANDIDATES` the
+//! list of them all starts.
+
+use std::collections::HashMap;
 
 use super::bits::Bits;
 use super::layout::{Layout, Layouts};
 use super::opcodes::{Candidate, Opcodes};
 use super::output::{Output, Pool, two_bytes};
-use super::rows::Result;
 use super::sets::Sets;
 
 const TOP_BITS: usize = 9;
-/// An opcode's second run of bits counts from this bit of the index.
-const HIGH_SHIFT: usize = 8;
 /// Ends every list: the form that any word is, which is data.
 const DATA: Candidate = (0, 0);
+
+/// As `table::Route` reads it.
+type Route = [u8; 8];
 
 #[derive(Default)]
 struct Tables {
     candidates: Pool<Candidate>,
     dispatch: Pool<usize>,
-    routes: Pool<String>,
-    route_maps: Pool<[[u8; 2]; 1 << TOP_BITS]>,
+    route_maps: Pool<Vec<Route>>,
 }
 
 /// One set in one wave size.
@@ -33,86 +35,69 @@ struct Target<'a> {
     opcodes: &'a Opcodes,
 }
 
-/// Returns, as source, the indexes of each set's maps for the two wave sizes.
-pub fn write(sets: &Sets, layouts: &Layouts, opcodes: &Opcodes, output: &mut Output) -> Result<Vec<String>> {
+/// Returns, as source, each set's `RouteMaps` for the two wave sizes.
+pub fn write(sets: &Sets, layouts: &Layouts, opcodes: &Opcodes, output: &mut Output) -> Vec<String> {
     let mut tables = Tables::default();
     tables.candidates.index(DATA);
-    let mut indexes = Vec::new();
+    let mut sources = Vec::new();
     for (set, record) in sets.0.iter().enumerate() {
-        let [narrow, wide] = record.lanes_for_each_size().map(|lanes| Target { set, lanes, layouts, opcodes });
-        let narrow_map = tables.route_map(narrow)?;
-        let wide_map = if wide.lanes == narrow.lanes { narrow_map } else { tables.route_map(wide)? };
-        indexes.push(format!("[{narrow_map}, {wide_map}]"));
+        let mut by_lanes = HashMap::new();
+        for &lanes in &record.lanes {
+            by_lanes.insert(lanes, tables.route_maps(Target { set, lanes, layouts, opcodes }));
+        }
+        let [narrow, wide] = record.lanes_for_each_size().map(|lanes| &by_lanes[&lanes]);
+        sources.push(format!("[{narrow}, {wide}]"));
     }
 
+    let candidates = &tables.candidates.items;
     let candidate = |&(opcode, form): &Candidate| {
         let ([a, b], [c, d]) = (two_bytes(opcode), two_bytes(form));
         [a, b, c, d]
     };
-    output.bytes("CANDIDATES", &tables.candidates.items.iter().map(candidate).collect::<Vec<_>>());
-    output.bytes("DISPATCH", &tables.dispatch.items.into_iter().map(two_bytes).collect::<Vec<_>>());
-    output.bytes("ROUTE_MAPS", tables.route_maps.items.as_flattened());
-    output.array("ROUTES", "Route", &tables.routes.items);
-    Ok(indexes)
+    let entry = |&start: &usize| {
+        let ([a, b, c, d], [e, f]) = (candidate(&candidates[start]), two_bytes(start));
+        [a, b, c, d, e, f]
+    };
+    output.bytes("CANDIDATES", &candidates.iter().map(candidate).collect::<Vec<_>>());
+    output.bytes("DISPATCH", &tables.dispatch.items.iter().map(entry).collect::<Vec<_>>());
+    output.bytes("ROUTES", &tables.route_maps.items.concat());
+    sources
 }
 
 impl Tables {
-    fn route_map(&mut self, target: Target) -> Result<usize> {
-        let mut map = [[0; 2]; 1 << TOP_BITS];
-        let mut previous: Option<(Vec<usize>, usize)> = None;
-        for (top, entry) in map.iter_mut().enumerate() {
-            let layouts = target.layouts_starting(top);
+    /// The map for an instruction, and that for the second half of a dual one.
+    fn route_maps(&mut self, target: Target) -> String {
+        let (mut first, mut second) = (Vec::new(), Vec::new());
+        let mut known = HashMap::new();
+        for top in 0..1 << TOP_BITS {
+            let mut layouts = target.layouts_starting(top);
             let ids: Vec<_> = layouts.iter().map(|layout| layout.id).collect();
-            let route = match previous.take() {
-                Some((same, route)) if same == ids => route,
-                _ => self.route(target, &layouts)?,
-            };
-            *entry = two_bytes(route);
-            previous = Some((ids, route));
+            let routes = known.entry(ids).or_insert_with(|| {
+                let partner = layouts.pop_if(|layout| layout.partner.is_some());
+                (self.route(target, &layouts), self.route(target, partner.as_slice()))
+            });
+            first.push(routes.0);
+            second.push(routes.1);
         }
-        Ok(self.route_maps.index(map))
+        let (first, second) = (self.route_maps.index(first), self.route_maps.index(second));
+        format!("RouteMaps {{ first: {first}, second: {second} }}")
     }
 
-    /// `layouts` have one prefix. They differ in a further field, or are the halves of a dual
-    /// instruction, or one is made of two instructions of the other.
-    fn route(&mut self, target: Target, layouts: &[&Layout]) -> Result<usize> {
-        let (prefixed, simple): (Vec<&Layout>, Vec<_>) = layouts.iter().partition(|l| l.is_prefixed());
-        match simple[..] {
-            [first, second] if first.partner == Some(second.encoding) => {
-                let partner = self.add_route(target, &[second], &[], None)?;
-                self.add_route(target, &[first], &[], Some(partner))
-            }
-            _ => self.add_route(target, &simple, &prefixed, None),
-        }
-    }
-
-    fn add_route(
-        &mut self,
-        target: Target,
-        layouts: &[&Layout],
-        prefixed: &[&Layout],
-        partner: Option<usize>,
-    ) -> Result<usize> {
-        let (low, high) = layouts.first().map_or_else(Default::default, |first| {
-            let mut runs = first.opcode.runs().map(|run| Bits(run.to_vec()));
-            let low = runs.next().unwrap_or_default();
-            (low, if layouts.len() > 1 { first.when.clone() } else { runs.next().unwrap_or_default() })
-        });
-        let size = (((1 << high.0.len()) - 1) << HIGH_SHIFT) + (1 << low.0.len());
-        let mut lists = vec![Vec::new(); size];
-
-        // The longer instruction comes first, under the opcode of the one that it starts with.
-        for layout in prefixed {
+    /// `layouts` have one prefix. If there are several, they differ in a further field, or the last
+    /// is made of two instructions of the first.
+    fn route(&mut self, target: Target, layouts: &[&Layout]) -> Route {
+        let window = layouts.first().map(|layout| layout.window()).unwrap_or_default();
+        let shift = window.0.first().copied().unwrap_or(0);
+        let mut lists = vec![Vec::new(); 1 << window.0.len()];
+        // The longer instruction must be tried first.
+        for layout in layouts.iter().rev() {
             for (number, candidates) in target.opcodes_of(layout) {
-                let first = *number as usize >> (layout.opcode.0.len() - low.0.len());
-                lists[first].extend(candidates);
-            }
-        }
-        for layout in layouts {
-            for (number, candidates) in target.opcodes_of(layout) {
-                let number = *number as usize;
-                let upper = if layouts.len() > 1 { layout.when_values[0] as usize } else { number >> low.0.len() };
-                lists[(upper << HIGH_SHIFT) + number % (1 << low.0.len())].extend(candidates);
+                let when = layout.when.holding(layout.when_values[0]);
+                let word = layout.opcode.holding(*number).values | when.values;
+                let known = layout.opcode.mask() | when.bits;
+                for index in indexes_with(&window, known, word) {
+                    lists[index].extend(candidates);
+                }
             }
         }
 
@@ -121,13 +106,24 @@ impl Tables {
             self.candidates.start(list)
         };
         let block = self.dispatch.start(lists.into_iter().map(start_of).collect());
-        Ok(self.routes.index(format!(
-            "Route {{ low: {}, high: {}, block: {block}, length: {}, partner: {partner:?} }}",
-            low.part()?,
-            high.part()?,
-            layouts.first().map_or(4, |layout| layout.bytes),
-        )))
+        let [a, b, c, d] = (block as u32).to_le_bytes();
+        let [e, f] = two_bytes((1 << window.0.len()) - 1);
+        [a, b, c, d, e, f, shift as u8, layouts.first().map_or(4, |layout| layout.bytes as u8)]
     }
+}
+
+/// The values of the bits of `window` that agree with `word` in the `known` bits.
+fn indexes_with(window: &Bits, known: u128, word: u128) -> Vec<usize> {
+    let mut indexes = vec![0];
+    for (place, &position) in window.0.iter().enumerate() {
+        let with_one: Vec<_> = indexes.iter().map(|index| index | 1 << place).collect();
+        if known >> position & 1 == 0 {
+            indexes.extend(with_one);
+        } else if word >> position & 1 == 1 {
+            indexes = with_one;
+        }
+    }
+    indexes
 }
 
 impl<'a> Target<'a> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::bits::Fixed;
+use super::checks;
 use super::images::{self, Addresses};
 use super::layout::{Layout, PLAIN};
 use super::modifiers::Modifiers;
@@ -14,9 +15,6 @@ use super::sets::Sets;
 use super::shape::{Form, Kind, ShapeRow};
 use super::slots::{Place, Slots, access};
 use super::variants::{Variant, expand};
-
-/// How many fields the decoder checks on its quick path.
-const CHECKS: usize = 5;
 
 /// One row of the shape of one instruction, on one set and in one wave size.
 pub struct Request<'a> {
@@ -37,7 +35,7 @@ struct Key {
     corrections: Vec<usize>,
     variants: Vec<usize>,
     addresses: Addresses,
-    /// The opcode, where the way to the form does not settle it.
+    /// The bits of the opcode that the way to the form does not settle.
     opcode: Fixed,
     changes_decoder: bool,
 }
@@ -79,7 +77,7 @@ impl Forms {
             corrections: self.corrections.about(set, layout.encoding, layout.form, mnemonic),
             variants: self.variants.about(set, layout.encoding, layout.form, mnemonic),
             addresses: images::addresses(mnemonic),
-            opcode: if layout.is_prefixed() { layout.opcode.holding(number) } else { Fixed::default() },
+            opcode: layout.opcode.holding(number).without(layout.window().mask()),
             changes_decoder: mnemonic == "s_set_vgpr_msb",
         };
         if let Some(known) = self.known.get(&key) {
@@ -110,37 +108,42 @@ impl Forms {
         output: &mut Output,
     ) -> Result<String> {
         let place = Place { form, layout, lanes: key.lanes, addresses: key.addresses };
-        let mut operands = self.slots.compile(place)?;
+        let operands = self.slots.compile(place)?;
         let modifiers = self.modifiers.compile(form, layout, output)?;
         let length = length(form, layout)?;
 
         let spaces_operands = form.has_two_spaces && !form.operands.is_empty();
-        let is_unusual = operands.checks.len() > CHECKS
-            || operands.is_irregular
-            || layout.partner.is_some()
-            || layout.is_prefixed()
-            || length != layout.bytes
-            || layout.form != PLAIN
-            || key.changes_decoder;
-        operands.checks.resize(CHECKS, "Check::NONE".into());
-        let checks = self.check_lists.index(format!("[{}]", operands.checks.join(", ")));
+        let is_plain = layout.form == PLAIN
+            && layout.partner.is_none()
+            && layout.opcode.end() <= 8
+            && length == layout.bytes
+            && !key.changes_decoder;
+        let checks = checks::source(operands.checks).filter(|_| !operands.is_irregular);
+        let concern = match (&checks, is_plain) {
+            (None, _) => "DOUBTFUL",
+            (Some(_), false) => "NOT_PLAIN",
+            (Some(_), true) => "0",
+        };
+        let checks = self.check_lists.index(checks.unwrap_or("Checks::NONE".into()));
         let implicit = form.implicit.iter().map(|entry| implicit(entry)).collect::<Result<_>>()?;
         Ok(format!(
-            "Form {{ fixed_bits: {:#x}, fixed_values: {:#x}, checks: CHECKS_{checks}, concern: {}, \
+            "Form {{ fixed_bits: {:#x}, fixed_values: {:#x}, checks: CHECKS_{checks}, concern: {concern}, \
              length: {length}, literal_word: {}, literal_bytes: {}, is_conclusive: {is_conclusive}, \
-             sets_vgpr_msb: {}, suffix: *b\"{}\", slots: {}, flag_bits: {:#x}, is_irregular: {}, \
+             sets_vgpr_msb: {}, suffix: *b\"{}\", slots: {}, flag_bits: {:#x}, alternate_bits: {:#x}, \
+             is_irregular: {}, may_be_partial: {}, \
              modifiers: {}, modifier_bits: {:#x}, always_has_modifiers: {}, \
              spaces_modifiers: {}, implicit: {} }}",
             form.fixed.bits,
             form.fixed.values,
-            if is_unusual { "UNUSUAL" } else { "0" },
             layout.bytes / 4,
             layout.literal_bits / 8,
             key.changes_decoder,
             piece(&[form.suffix, if spaces_operands { " " } else { "" }].concat()).escape_ascii(),
             operands.span,
             operands.flag_bits,
+            operands.alternate_bits,
             operands.is_irregular,
+            operands.may_be_partial,
             modifiers.span,
             modifiers.bits,
             modifiers.always_print,
@@ -150,9 +153,8 @@ impl Forms {
     }
 
     pub fn write(&self, output: &mut Output) {
-        output.item(&format!("const CHECKS: usize = {CHECKS};"));
         for (index, list) in self.check_lists.items.iter().enumerate() {
-            output.item(&format!("const CHECKS_{index}: [Check; CHECKS] = {list};"));
+            output.item(&format!("const CHECKS_{index}: Checks = {list};"));
         }
         output.array("FORMS", "Form", &self.records.items);
         output.array("IMPLICIT", "(SpecialRegister, Access)", &self.implicit.items);

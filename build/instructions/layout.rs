@@ -42,9 +42,16 @@ impl Layout {
         self.find(name).ok_or_else(missing)
     }
 
-    /// Whether this is two instructions in one, which starts as the first of them does.
-    pub fn is_prefixed(&self) -> bool {
-        self.opcode.end() > 8
+    /// The run of bits by which the decoder finds an opcode's forms: the opcode's first run, and a
+    /// field just below it that tells encodings apart. The forms check any other bits of the opcode.
+    pub fn window(&self) -> Bits {
+        let in_first_word = self.opcode.runs().find(|run| run[0] < 32).unwrap_or_default();
+        match (in_first_word, self.when.0.first()) {
+            (&[low, .., high], Some(&when)) if (low.saturating_sub(4)..low).contains(&when) => {
+                Bits((when..=high).collect())
+            }
+            _ => Bits(in_first_word.to_vec()),
+        }
     }
 
     fn define(&mut self, setting: Word) -> Result<()> {

@@ -4,6 +4,7 @@
 //! starts. The large regular ones are written as bytes, which cost the compiler nothing.
 
 mod bits;
+mod checks;
 mod dispatch;
 mod facts;
 mod forms;
@@ -40,17 +41,17 @@ pub fn compile(data: &Path, out_dir: &Path) -> Result<()> {
     let sets = Sets::read(folder)?;
     let layouts = Layouts::read(folder, &sets)?;
     let names = names::Names::read(folder, &sets)?;
-    let scalars = scalars::read(folder, &sets)?;
+    let scalars = scalars::Tables::read(folder, &sets)?;
 
-    let mut forms = Forms::new(folder, &sets, pages::Pages::new(&scalars, &names))?;
+    let mut forms = Forms::new(folder, &sets, pages::Pages::new(&scalars.distinct, &names))?;
     let opcodes = Opcodes::read(folder, &sets, &layouts, &mut forms, &mut output)?;
-    let routes = dispatch::write(&sets, &layouts, &opcodes, &mut output)?;
+    let routes = dispatch::write(&sets, &layouts, &opcodes, &mut output);
     spellings::write(folder, &sets, &opcodes, &mut output)?;
     opcodes.write(&mut output);
     forms.write(&mut output);
 
     let names = names.write(&mut output);
-    let scalars = scalars::write(&scalars, &mut output);
-    sets.write(&routes, &names, &scalars, &mut output);
+    scalars.write(&mut output);
+    sets.write(&routes, &names, &scalars.by_set, &mut output);
     output.save(out_dir)
 }

@@ -1,7 +1,6 @@
-//! The text of an operand for each value of its field, so that printing one is a single copy.
+//! What each value of an operand's field gives, so that checking or printing it is one look-up.
 //!
-//! A page has only the values that are valid and mean the same on every set. The decoder takes the
-//! others as its cue to look closer, and the printer to work the text out.
+//! A page has an entry for each code: the 256 scalars, and then the 256 vector registers.
 
 use std::collections::HashMap;
 
@@ -9,16 +8,15 @@ use super::names::Names;
 use super::output::{Output, Pool};
 use super::scalars::{Scalar, Scalars};
 
+pub const FIRST_VECTOR: u32 = 256;
+const CODES: u32 = 512;
 const PIECE_BYTES: usize = 16;
-const FIRST_VECTOR: u32 = 256;
-const VECTOR_REGISTERS: u32 = 256;
-/// In a 4-byte instruction, the top bit of a 16-bit register's number picks its half.
-const REGISTERS_WITH_HALVES: u32 = 128;
 
-/// What the decoder learns from a value. These are the constants of `table::Concern`.
+/// The values of `table::Concern`.
 const NO_CONCERN: u8 = 0;
 const LITERAL: u8 = 1;
-const UNUSUAL: u8 = 2;
+const DOUBTFUL: u8 = 2;
+const INVALID: u8 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Vectors {
@@ -26,75 +24,94 @@ pub enum Vectors {
     Agprs,
     LowHalves,
     HighHalves,
-    HalvesByTopBit,
 }
 
-/// How a field's values become operands.
+/// How codes become operands.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Page {
-    pub field_bits: usize,
-    pub scale: u32,
-    pub base: u32,
     pub count: u32,
+    /// The bits of a code that are a vector register's number.
+    pub vector_mask: u32,
     pub vectors: Vectors,
     pub takes_constants: bool,
-    /// LLVM prints the floats of 16-bit integer operands in hex.
+    /// LLVM prints the floats of a few types in hex.
     pub names_floats: bool,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Entry {
+    /// With the comma before it. It is empty unless all sets have the same.
+    text: String,
+    /// For each table of scalars.
+    concerns: Vec<u8>,
+}
+
 pub struct Pages {
-    common: Scalars,
+    scalars: Vec<Scalars>,
     floats: Vec<String>,
-    entries: Pool<([u8; PIECE_BYTES], u8)>,
-    known: HashMap<Page, (usize, bool)>,
+    entries: Pool<Entry>,
+    starts: HashMap<Page, usize>,
 }
 
 impl Pages {
-    /// The start of a page that is empty for a field of no bits.
+    /// An entry without a text, and that of `off`.
     pub const EMPTY: usize = 0;
+    pub const OFF: usize = 1;
 
-    pub fn new(by_set: &[Scalars], names: &Names) -> Self {
-        let common = std::array::from_fn(|value| {
-            let is_common = by_set.iter().all(|scalars| scalars[value] == by_set[0][value]);
-            if is_common { by_set[0][value] } else { Scalar::Invalid }
-        });
+    pub fn new(scalars: &[Scalars], names: &Names) -> Self {
         let mut entries = Pool::default();
-        entries.index((piece(""), NO_CONCERN));
-        Self { common, floats: names.common("float").to_vec(), entries, known: HashMap::new() }
-    }
-
-    /// Where the page starts, and whether the decoder need look at it.
-    pub fn add(&mut self, page: Page) -> (usize, bool) {
-        if let Some(&known) = self.known.get(&page) {
-            return known;
+        for text in ["", ", off"] {
+            entries.index(Entry { text: text.into(), concerns: vec![NO_CONCERN; scalars.len()] });
         }
-        let codes = (0..1 << page.field_bits).map(|value| value * page.scale + page.base);
-        let entries: Vec<_> = codes.map(|code| self.entry(page, code)).collect();
-        let has_concerns = entries.iter().any(|&(_, concern)| concern != NO_CONCERN);
-        let added = (self.entries.start(entries), has_concerns);
-        self.known.insert(page, added);
-        added
+        let floats = names.common("float").to_vec();
+        Self { scalars: scalars.to_vec(), floats, entries, starts: HashMap::new() }
     }
 
-    fn entry(&self, page: Page, code: u32) -> ([u8; PIECE_BYTES], u8) {
-        let text = match code.checked_sub(FIRST_VECTOR) {
-            Some(number) => vector_text(page, number),
-            None => self.scalar_text(page, code as usize),
+    /// The index of the page's first entry.
+    pub fn start(&mut self, page: Page) -> usize {
+        if !self.starts.contains_key(&page) {
+            let entries = (0..CODES).map(|code| self.entry(page, code)).collect();
+            self.starts.insert(page, self.entries.start(entries));
+        }
+        self.starts[&page]
+    }
+
+    /// Whether the decoder has to look at a field that reaches these entries.
+    pub fn has_concerns(&self, entries: std::ops::Range<usize>) -> bool {
+        let mut concerns = self.entries.items[entries].iter().flat_map(|entry| &entry.concerns);
+        concerns.any(|&concern| concern != NO_CONCERN)
+    }
+
+    fn entry(&self, page: Page, code: u32) -> Entry {
+        let mut texts = Vec::new();
+        let mut concerns = Vec::new();
+        for scalars in &self.scalars {
+            let text = match code.checked_sub(FIRST_VECTOR) {
+                Some(number) => vector_text(page, number & page.vector_mask),
+                None => self.scalar_text(page, scalars, code as usize),
+            };
+            concerns.push(match (&text, scalars.get(code as usize)) {
+                (Some(_), _) => NO_CONCERN,
+                (None, Some(Scalar::Literal)) if page.takes_constants => LITERAL,
+                (None, Some(Scalar::Invalid)) => INVALID,
+                (None, _) => DOUBTFUL,
+            });
+            texts.push(text.map(|text| format!(", {text}")));
+        }
+        texts.dedup();
+        let text = match &texts[..] {
+            [Some(text)] if text.len() < PIECE_BYTES => text.clone(),
+            _ => String::new(),
         };
-        let is_literal = self.common.get(code as usize) == Some(&Scalar::Literal);
-        match text {
-            Some(text) => (piece(&text), NO_CONCERN),
-            None if is_literal && page.takes_constants => (piece(""), LITERAL),
-            None => (piece(""), UNUSUAL),
-        }
+        Entry { text, concerns }
     }
 
-    fn scalar_text(&self, page: Page, code: usize) -> Option<String> {
+    fn scalar_text(&self, page: Page, scalars: &Scalars, code: usize) -> Option<String> {
         let count = page.count as usize;
-        match self.common[code] {
+        match scalars[code] {
             Scalar::Sgpr => {
-                let is_aligned = code % count.next_power_of_two().min(4) == 0;
-                let fits = self.common[code + count - 1] == Scalar::Sgpr;
+                let is_aligned = code.is_multiple_of(count.next_power_of_two().min(4));
+                let fits = scalars[code + count - 1] == Scalar::Sgpr;
                 (is_aligned && fits).then(|| range("s", code as u32, page.count))
             }
             Scalar::Special { single, .. } if count == 1 => Some(single.into()),
@@ -108,24 +125,28 @@ impl Pages {
     }
 
     pub fn write(&self, output: &mut Output) {
-        let (pieces, concerns): (Vec<_>, Vec<_>) =
-            self.entries.items.iter().map(|&(piece, concern)| (piece, [concern])).unzip();
-        output.bytes("PIECES", &pieces);
+        let entries = &self.entries.items;
+        output.bytes("PIECES", &entries.iter().map(|entry| piece(&entry.text)).collect::<Vec<_>>());
+
+        // With a power of two for its size, an index needs a mask and no bounds check.
+        let size = entries.len().next_power_of_two();
+        let mut concerns = Vec::new();
+        for table in 0..self.scalars.len() {
+            concerns.extend(entries.iter().map(|entry| [entry.concerns[table]]));
+            concerns.resize(size * (table + 1), [NO_CONCERN]);
+        }
         output.bytes("CONCERNS", &concerns);
+        output.item(&format!("const CONCERN_ENTRIES: usize = {size};"));
     }
 }
 
 fn vector_text(page: Page, number: u32) -> Option<String> {
-    let fits = number + page.count <= VECTOR_REGISTERS;
+    let fits = FIRST_VECTOR + number + page.count <= CODES;
     fits.then(|| match page.vectors {
         Vectors::Vgprs => range("v", number, page.count),
         Vectors::Agprs => range("a", number, page.count),
         Vectors::LowHalves => format!("v{number}.l"),
         Vectors::HighHalves => format!("v{number}.h"),
-        Vectors::HalvesByTopBit => match number.checked_sub(REGISTERS_WITH_HALVES) {
-            Some(number) => format!("v{number}.h"),
-            None => format!("v{number}.l"),
-        },
     })
 }
 

@@ -22,22 +22,36 @@ pub enum Scalar {
 
 pub type Scalars = [Scalar; 256];
 
-/// For each set.
-pub fn read(folder: Folder, sets: &Sets) -> Result<Vec<Scalars>> {
-    let mut by_set = vec![[Scalar::Invalid; 256]; sets.0.len()];
-    for row in folder.rows("scalars.txt")? {
-        row.read(|[values, list, meaning], rest| {
-            let (first, last) = values.split_once("..").unwrap_or((values, values));
-            let (first, last): (u8, u8) = (number(first)?, number(last)?);
-            for set in sets.indexes(list)? {
-                for value in first..=last {
-                    by_set[set][usize::from(value)] = scalar(meaning, rest.first(), first, value);
+pub struct Tables {
+    pub distinct: Vec<Scalars>,
+    /// Each set's index into `distinct`.
+    pub by_set: Vec<usize>,
+}
+
+impl Tables {
+    pub fn read(folder: Folder, sets: &Sets) -> Result<Self> {
+        let mut tables = vec![[Scalar::Invalid; 256]; sets.0.len()];
+        for row in folder.rows("scalars.txt")? {
+            row.read(|[values, list, meaning], rest| {
+                let (first, last) = values.split_once("..").unwrap_or((values, values));
+                let (first, last): (u8, u8) = (number(first)?, number(last)?);
+                for set in sets.indexes(list)? {
+                    for value in first..=last {
+                        tables[set][usize::from(value)] = scalar(meaning, rest.first(), first, value);
+                    }
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            })?;
+        }
+        let mut distinct = Pool::default();
+        let by_set = tables.into_iter().map(|table| distinct.index(table)).collect();
+        Ok(Self { distinct: distinct.items, by_set })
     }
-    Ok(by_set)
+
+    pub fn write(&self, output: &mut Output) {
+        let table = |scalars: &Scalars| format!("[{}]", scalars.map(source).join(", "));
+        output.array("SCALARS", "[Scalar; 256]", &self.distinct.iter().map(table).collect::<Vec<_>>());
+    }
 }
 
 fn scalar(meaning: Word, pair: Option<&Word>, first: u8, value: u8) -> Scalar {
@@ -56,24 +70,15 @@ fn scalar(meaning: Word, pair: Option<&Word>, first: u8, value: u8) -> Scalar {
     }
 }
 
-/// Returns the index of each set's table.
-pub fn write(by_set: &[Scalars], output: &mut Output) -> Vec<usize> {
-    let mut tables = Pool::default();
-    let table = |scalars: &Scalars| format!("[{}]", scalars.map(source).join(", "));
-    let indexes = by_set.iter().map(|scalars| tables.index(table(scalars))).collect();
-    output.array("SCALARS", "[Scalar; 256]", &tables.items);
-    indexes
-}
-
 fn source(scalar: Scalar) -> String {
     let special = |name| format!("SpecialRegister::{}", variant(name));
     match scalar {
         Scalar::Invalid => "Scalar::Invalid".into(),
         Scalar::Sgpr => "Scalar::Sgpr".into(),
         Scalar::Ttmp(index) => format!("Scalar::Ttmp({index})"),
-        Scalar::Special { single, pair: None } => format!("Scalar::Single({})", special(single)),
+        Scalar::Special { single, pair: None } => format!("Scalar::Special({}, None)", special(single)),
         Scalar::Special { single, pair: Some(pair) } => {
-            format!("Scalar::SingleOrPair({}, {})", special(single), special(pair))
+            format!("Scalar::Special({}, Some({}))", special(single), special(pair))
         }
         Scalar::Integer(value) => format!("Scalar::Integer({value})"),
         Scalar::Float(index) => format!("Scalar::Float({index})"),

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use super::bits::Bits;
+use super::checks::Check;
 use super::images::Addresses;
 use super::layout::Layout;
 use super::output::{Output, Pool};
-use super::pages::{Page, Pages, Vectors};
+use super::pages::{FIRST_VECTOR, Page, Pages, Vectors};
 use super::rows::{Folder, Result, Word, number, variant};
 use super::shape::{Form, Kind, Operand, Register};
 
-/// The values of a source's field for `vcc` and for `v0`.
+/// The code of `vcc`.
 const VCC: u32 = 106;
-const FIRST_VECTOR: u32 = 256;
+const CODED: &str = "SlotKind::Coded";
 /// A shift that leaves none of `s_set_vgpr_msb`'s bits.
 const NO_MSB: u32 = 8;
 
@@ -29,22 +30,27 @@ pub struct Place<'a> {
 #[derive(Default)]
 pub struct Compiled {
     pub span: String,
-    /// `Check`s, for the fields with values that are not always valid.
-    pub checks: Vec<String>,
+    pub checks: Vec<Check>,
     /// The bits of neg, abs and sext.
     pub flag_bits: u128,
+    /// The bits of `hi` and `acc`.
+    pub alternate_bits: u128,
+    pub may_be_partial: bool,
     /// They do not print as a plain list of the pages' texts.
     pub is_irregular: bool,
 }
 
 struct Slot {
     kind: String,
+    coding: String,
     role: Word,
     access: Word,
     may_be_partial: bool,
     field: Bits,
+    scale: u32,
+    base: u32,
+    /// The entries of the field's value 0.
     pages: [usize; 2],
-    has_concerns: bool,
     /// The bits of `hi` or `acc`, neg, abs and sext.
     flags: [Bits; 4],
     msb_shift: u32,
@@ -88,10 +94,12 @@ impl Slots {
         let mut compiled = Compiled { is_irregular, ..Compiled::default() };
         let mut list = Vec::new();
         for slot in slots {
-            if slot.has_concerns {
-                let (field, page) = (slot.field.part()?, slot.pages[0]);
-                compiled.checks.push(format!("Check {{ field: {field}, page: {page} }}"));
+            let (start, largest) = (slot.pages[0], ((1 << slot.field.0.len()) - 1) * slot.scale as usize);
+            if self.pages.has_concerns(start..start + largest + 1) {
+                compiled.checks.push(Check { field: slot.field.clone(), scale: slot.scale, start });
             }
+            compiled.may_be_partial |= slot.may_be_partial;
+            compiled.alternate_bits |= slot.flags[0].mask();
             compiled.flag_bits |= slot.flags[1..].iter().fold(0, |all, flag| all | flag.mask());
             list.push(format!("SLOT_{}", self.distinct.index(slot.source()?)));
         }
@@ -102,7 +110,7 @@ impl Slots {
     fn slots(&mut self, operand: &Operand, place: Place) -> Result<Vec<Slot>> {
         let has_modifier = |name| place.form.modifiers.contains(&name);
         let slot = match &operand.kind {
-            Kind::Off => Slot::new("SlotKind::Off".into(), "absent"),
+            Kind::Off => Slot { pages: [Pages::OFF; 2], ..Slot::new("SlotKind::Off".into(), "absent") },
             Kind::Vcc { access } => self.vcc(access, place.lanes),
             Kind::Immediate { syntax } => self.immediate(operand.name, syntax, place.layout)?,
             Kind::Register(register) if operand.name == "vaddr" && has_modifier("dim") => {
@@ -123,34 +131,30 @@ impl Slots {
 
     fn vcc(&mut self, access: Word, lanes: u32) -> Slot {
         let page = Page {
-            field_bits: 0,
-            scale: 1,
-            base: VCC,
             count: lanes / 32,
+            vector_mask: 0xff,
             vectors: Vectors::Vgprs,
             takes_constants: false,
             names_floats: false,
         };
         let role = if access == "w" { "destination" } else { "source" };
-        let (start, _) = self.pages.add(page);
-        Slot { access, pages: [start; 2], ..Slot::new(coded(page, None), role) }
+        let pages = [self.pages.start(page) + VCC as usize; 2];
+        let coding = coding([page; 2], None);
+        Slot { coding, access, base: VCC, pages, ..Slot::new(CODED.into(), role) }
     }
 
     fn immediate(&self, name: Word, syntax: Word, layout: &Layout) -> Result<Slot> {
         let is_signed = matches!(syntax, "signed-hex" | "extended" | "branch");
         let bits = &layout.field(name)?.bits;
+        // The offset of a scalar load can be a word of its own, and is an immediate all the same.
+        let is_offset = self.role(name)?.0 == "offset" || layout.encoding == "SMRD";
         let kind = format!(
             "SlotKind::Immediate {{ field: {}, syntax: Syntax::{}, is_literal: {} }}",
             bits.field(is_signed)?,
             variant(syntax.trim_start_matches("signed-")),
-            bits.end() > layout.bytes,
+            bits.end() > layout.bytes && !is_offset,
         );
-        let role = match self.role(name)?.0 {
-            "offset" => "offset",
-            _ if layout.encoding == "SMRD" => "offset",
-            _ => "source",
-        };
-        Ok(Slot::new(kind, role))
+        Ok(Slot::new(kind, if is_offset { "offset" } else { "source" }))
     }
 
     fn register(&mut self, name: Word, register: &Register, place: Place) -> Result<Slot> {
@@ -169,10 +173,9 @@ impl Slots {
         }
 
         let half = flag("hi")?;
+        // In a 4-byte instruction, the top bit of a 16-bit register's number picks its half.
+        let vector_mask = if half.mask() & bits.mask() == 0 { 0xff } else { 0x7f };
         let (vectors, alternate) = match (register.bits, register.files) {
-            (Some(16), _) if half.mask() & bits.mask() != 0 => {
-                ([Vectors::HalvesByTopBit; 2], Bits::default())
-            }
             (Some(16), _) => ([Vectors::LowHalves, Vectors::HighHalves], half),
             (_, "a" | "as") => ([Vectors::Agprs; 2], Bits::default()),
             _ if register.has("acc") => ([Vectors::Vgprs, Vectors::Agprs], flag("acc")?),
@@ -182,28 +185,30 @@ impl Slots {
         let is_vector_field = bits.0.len() < 9 && register.files != "s";
         let number_type = number_type(register, role, place.lanes).filter(|_| !is_vector_field);
         let page = Page {
-            field_bits: bits.0.len(),
-            scale: field.scale,
-            base: if is_vector_field { FIRST_VECTOR } else { 0 } + u32::from(register.is_odd),
             count: register.count(place.lanes),
+            vector_mask,
             vectors: vectors[0],
             takes_constants: number_type.is_some(),
             names_floats: !matches!(number_type, Some("b16" | "2f16-literal")),
         };
-        let pages = vectors.map(|vectors| self.pages.add(Page { vectors, ..page }));
+        let pages = vectors.map(|vectors| Page { vectors, ..page });
+        let coding = coding(pages, number_type);
+        let base = if is_vector_field { FIRST_VECTOR } else { 0 } + u32::from(register.is_odd);
 
         let is_half_written = register.bits == Some(16) && register.access == "w";
         let can_keep_part = place.form.modifiers.iter().any(|&entry| {
             matches!(entry, "dst_unused" | "dpp_ctrl") || entry.starts_with("op_sel[") && entry.contains('3')
         });
         Ok(Slot {
-            kind: coded(page, number_type),
+            kind: CODED.into(),
+            coding,
             role,
             access: if is_half_written { "partial" } else { register.access },
             may_be_partial: register.access == "w" && register.files == "v" && can_keep_part,
             field: bits,
-            pages: pages.map(|(start, _)| start),
-            has_concerns: pages[0].1,
+            scale: field.scale,
+            base,
+            pages: pages.map(|page| self.pages.start(page) + base as usize),
             flags: [alternate, flag("neg")?, flag("abs")?, flag("sext")?],
             msb_shift,
         })
@@ -248,22 +253,22 @@ fn number_type(register: &Register, role: Word, lanes: u32) -> Option<Word> {
     register.number_type.or(is_source.then_some(untyped))
 }
 
-fn coded(page: Page, number_type: Option<Word>) -> String {
-    let vectors = match page.vectors {
-        Vectors::Vgprs => "VgprsOrAgprs",
-        Vectors::Agprs => "Agprs",
-        Vectors::LowHalves | Vectors::HighHalves => "Halves",
-        Vectors::HalvesByTopBit => "HalvesByTopBit",
-    };
+fn coding([page, alternate]: [Page; 2], number_type: Option<Word>) -> String {
+    let [vectors, alternate] = [page.vectors, alternate.vectors].map(|vectors| match vectors {
+        Vectors::Vgprs => "(RegisterFile::Vgpr, None)",
+        Vectors::Agprs => "(RegisterFile::Agpr, None)",
+        Vectors::LowHalves => "(RegisterFile::Vgpr, Some(Half::Low))",
+        Vectors::HighHalves => "(RegisterFile::Vgpr, Some(Half::High))",
+    });
     let number_type = match number_type.map(|name| (name, name.strip_prefix('2'))) {
         Some((_, Some(element))) => format!("Some(NumberType::Packed{})", variant(element)),
         Some((name, None)) => format!("Some(NumberType::{})", variant(name)),
         None => "None".into(),
     };
     format!(
-        "SlotKind::Coded(Coding {{ scale: {}, base: {}, count: {}, vectors: Vectors::{vectors}, \
-         number_type: {number_type} }})",
-        page.scale, page.base, page.count,
+        "Coding {{ count: {}, vector_mask: {}, \
+         vectors: [{vectors}, {alternate}], number_type: {number_type} }}",
+        page.count, page.vector_mask,
     )
 }
 
@@ -282,12 +287,14 @@ impl Slot {
     fn new(kind: String, role: Word) -> Self {
         Self {
             kind,
+            coding: "Coding::NONE".into(),
             role,
             access: "r",
             may_be_partial: false,
             field: Bits::default(),
             pages: [Pages::EMPTY; 2],
-            has_concerns: false,
+            scale: 1,
+            base: 0,
             flags: Default::default(),
             msb_shift: NO_MSB,
         }
@@ -297,13 +304,16 @@ impl Slot {
         let [alternate, neg, abs, sext] = &self.flags;
         Ok(format!(
             "Slot {{ kind: {}, role: OperandRole::{}, access: {}, may_be_partial: {}, \
-             field: {}, pages: {:?}, \
+             field: {}.times({}), base: {}, coding: {}, pages: {:?}, \
              alternate: {}, neg: {}, abs: {}, sext: {}, msb_shift: {} }}",
             self.kind,
             variant(self.role),
             access(self.access)?,
             self.may_be_partial,
             self.field.part()?,
+            self.scale,
+            self.base,
+            self.coding,
             self.pages,
             alternate.part()?,
             neg.part()?,

@@ -41,10 +41,10 @@ impl Instruction {
         self.address.wrapping_add(self.length.into())
     }
 
-    /// Its 32-bit words. Bytes at the code's end that are less than a word are padded with zeros.
+    /// Its machine code.
     #[inline]
-    pub fn words(&self) -> &[u32] {
-        &self.words[..self.length().div_ceil(size_of::<u32>())]
+    pub fn bytes(&self) -> &[u8] {
+        &self.words[..self.length()]
     }
 
     /// `None` for data. Of a dual instruction, that of the first half.
@@ -56,7 +56,12 @@ impl Instruction {
     /// None for data, two for a dual instruction, and otherwise one.
     #[inline]
     pub fn opcodes(&self) -> impl Iterator<Item = Opcode> + use<> {
-        opcode_of(self.first).into_iter().chain(opcode_of(self.second))
+        let (mut next, mut later) = (self.first, self.second);
+        std::iter::from_fn(move || {
+            let opcode = opcode_of(next);
+            (next, later) = (later, Candidate::DATA);
+            opcode
+        })
     }
 
     /// The class of its opcode; `None` for data.
@@ -93,7 +98,7 @@ impl Instruction {
 
 #[inline]
 fn opcode_of(candidate: Candidate) -> Option<Opcode> {
-    (candidate != Candidate::DATA).then_some(Opcode::new(candidate.opcode))
+    (candidate != Candidate::DATA).then_some(Opcode::new(candidate.opcode()))
 }
 
 impl fmt::Debug for Instruction {

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::operand::Reading;
-use super::table::{Candidate, LITERAL, MAX_WORDS, Route, RouteMap, Words};
+use super::table::{Candidate, Concerns, LITERAL, MAX_BYTES, Route, RouteMap, Words};
 use super::{Flow, Instruction, InstructionSet};
 use crate::isa::WaveSize;
 
@@ -31,6 +30,7 @@ pub struct Decoder<'a> {
     code: &'a [u8],
     address: u64,
     routes: &'static RouteMap,
+    concerns: &'static Concerns,
     set: InstructionSet,
     wave_size: WaveSize,
     vgpr_msb: u8,
@@ -42,8 +42,9 @@ impl<'a> Decoder<'a> {
     /// The wave size sets the width of lane masks and of matrix operands; a kernel's descriptor has
     /// it. A set with only one wave size takes that one.
     pub fn new(set: InstructionSet, wave_size: WaveSize, address: u64, code: &'a [u8]) -> Self {
-        let (wave_size, routes) = set.record().routes(wave_size);
-        Self { code, address, routes, set, wave_size, vgpr_msb: 0 }
+        let wave_size = set.record().wave_size(wave_size);
+        let ([routes, _], concerns) = (set.record().routes(wave_size), set.record().concerns());
+        Self { code, address, routes, concerns, set, wave_size, vgpr_msb: 0 }
     }
 
     /// The address of the next instruction.
@@ -76,125 +77,90 @@ impl<'a> Decoder<'a> {
         Self { code: &self.code[range], address, ..*self }
     }
 
-    /// The next words, with zeros after the code's end.
     #[inline]
-    fn words(&self) -> Words {
-        const BYTES: usize = MAX_WORDS * WORD_BYTES as usize;
-        let bytes = self.code.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; BYTES];
-            padded[..self.code.len()].copy_from_slice(self.code);
-            padded
-        });
-        let (words, _) = bytes.as_chunks();
-        std::array::from_fn(|index| u32::from_le_bytes(words[index]))
+    fn instruction(&self, words: Words, Found { first, second, length }: Found) -> Instruction {
+        let Self { address, set, wave_size, vgpr_msb, .. } = *self;
+        Instruction { words, address, first, second, length, set, wave_size, vgpr_msb }
     }
+
+    /// A plain instruction with ordinary operands, as nearly all are.
+    #[inline(always)]
+    fn quickly(&self, words: &Words) -> Option<Found> {
+        let route = Route::of(self.routes, words);
+        let first = route.first_fitting(words);
+        let form = first.form();
+        // The form has the same length as the route, but then the next instruction would have to
+        // wait for the form.
+        let length = match form.concern(words, self.concerns) {
+            _ if self.vgpr_msb != 0 => return None,
+            0 => route.length,
+            LITERAL if form.literal_bytes > 0 => route.length + WORD_BYTES,
+            _ => return None,
+        };
+        Some(Found { first, second: Candidate::DATA, length })
+    }
+
+    /// Any instruction or data, and the top bits of VGPR numbers after it.
+    #[inline(never)]
+    fn carefully(self, words: &Words) -> (Found, u8) {
+        let data = Found { first: Candidate::DATA, second: Candidate::DATA, length: 0 };
+        let mut instruction = self.instruction(*words, data);
+        instruction.identify(self.code.len());
+        let Instruction { first, second, length, .. } = instruction;
+        (Found { first, second, length }, vgpr_msb_after(&instruction))
+    }
+}
+
+/// What the decoder has to work out of an instruction.
+struct Found {
+    first: Candidate,
+    second: Candidate,
+    length: u8,
 }
 
 impl Iterator for Decoder<'_> {
     type Item = Instruction;
 
-    #[inline]
+    // A call would pass each instruction through memory, which takes longer than decoding it.
+    #[inline(always)]
     fn next(&mut self) -> Option<Instruction> {
-        if self.code.is_empty() {
-            return None;
-        }
-        let words = self.words();
-        let route = Route::of(self.routes, words[0]);
-        let first = route.candidates(&words).find(|each| each.form().fits(&words))?;
-        let form = first.form();
-        let mut instruction = Instruction {
-            words,
-            address: self.address,
-            first,
-            second: Candidate::DATA,
-            // The form has the same length, but then the next instruction would wait for the form.
-            length: route.length,
-            set: self.set,
-            wave_size: self.wave_size,
-            vgpr_msb: self.vgpr_msb,
-        };
-
-        let concern = form.concern(&words);
-        if concern | self.vgpr_msb != 0 || self.code.len() < MAX_WORDS * WORD_BYTES as usize {
-            if concern == LITERAL && form.literal_bytes > 0 && self.vgpr_msb == 0
-                && self.code.len() >= MAX_WORDS * WORD_BYTES as usize
-            {
-                instruction.length += WORD_BYTES;
-            } else {
-                (instruction.first, instruction.second, instruction.length, self.vgpr_msb) =
-                    look_closer(instruction, route, self.code.len());
+        let padded;
+        let (words, found) = match self.code.first_chunk() {
+            Some(words) => (words, self.quickly(words)),
+            None if self.code.is_empty() => return None,
+            None => {
+                padded = with_zeros(self.code);
+                (&padded, None)
             }
-        }
-        self.code = &self.code[instruction.length.into()..];
-        self.address = self.address.wrapping_add(instruction.length.into());
+        };
+        let (found, vgpr_msb) = match found {
+            Some(found) => (found, 0),
+            None => self.clone().carefully(words),
+        };
+        let instruction = self.instruction(*words, found);
+        self.code = &self.code[instruction.length()..];
+        self.address = instruction.next_address();
+        self.vgpr_msb = vgpr_msb;
         Some(instruction)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let words = self.code.len().div_ceil(WORD_BYTES.into());
-        (words.div_ceil(MAX_WORDS), Some(words))
+        (self.code.len().div_ceil(MAX_BYTES), Some(self.code.len().div_ceil(WORD_BYTES.into())))
     }
 }
 
 impl FusedIterator for Decoder<'_> {}
 
-#[inline(never)]
-fn look_closer(mut instruction: Instruction, route: &Route, available: usize) -> (Candidate, Candidate, u8, u8) {
-    let found = first_valid(&instruction, route).and_then(|(first, length)| match route.partner() {
-        None => Some((first, Candidate::DATA, length)),
-        Some(partner) => {
-            let (second, other_length) = first_valid(&instruction, partner)?;
-            Some((first, second, length.max(other_length)))
-        }
-    });
-    let data_length = available.min(WORD_BYTES.into()) as u8;
-    (instruction.first, instruction.second, instruction.length) = found
-        .filter(|&(_, _, length)| usize::from(length) <= available)
-        .unwrap_or((Candidate::DATA, Candidate::DATA, data_length));
-    (instruction.first, instruction.second, instruction.length, vgpr_msb_after(&instruction))
-}
-
-/// The first candidate in which all the operands are valid, and its length.
-fn first_valid(instruction: &Instruction, route: &Route) -> Option<(Candidate, u8)> {
-    for candidate in route.candidates(&instruction.words) {
-        if candidate == Candidate::DATA {
-            break;
-        }
-        let form = candidate.form();
-        if form.fits(&instruction.words) {
-            let length = valid_length(&Instruction { first: candidate, ..*instruction });
-            if length.is_some() || form.is_conclusive {
-                return length.map(|length| (candidate, length));
-            }
-        }
-    }
-    None
-}
-
-/// The length with any literal, if all the operands are valid.
-fn valid_length(instruction: &Instruction) -> Option<u8> {
-    let form = instruction.first.form();
-    let constant_bytes = form.length - form.literal_word * WORD_BYTES;
-    let mut literal_bytes = constant_bytes;
-    for slot in form.slots() {
-        if slot.concern(&instruction.words) == 0 && !form.is_irregular {
-            continue;
-        }
-        match instruction.read(slot) {
-            Reading::Invalid => return None,
-            // All the sources that are literals share one, with any constant that is always there.
-            Reading::Literal { bytes, .. } if literal_bytes != 0 && bytes != literal_bytes => return None,
-            Reading::Literal { bytes, .. } => literal_bytes = bytes,
-            Reading::Value(_) | Reading::Absent => {}
-        }
-    }
-    let is_allowed = literal_bytes <= form.literal_bytes.max(constant_bytes);
-    is_allowed.then_some(form.literal_word * WORD_BYTES + literal_bytes)
+#[cold]
+fn with_zeros(last_bytes: &[u8]) -> Words {
+    let mut words = [0; MAX_BYTES];
+    words[..last_bytes.len()].copy_from_slice(last_bytes);
+    words
 }
 
 fn vgpr_msb_after(instruction: &Instruction) -> u8 {
     if instruction.first.form().sets_vgpr_msb {
-        return instruction.words[0] as u8;
+        return instruction.words[0];
     }
     let leaves = || matches!(instruction.flow(), Flow::Jump | Flow::IndirectJump | Flow::Return | Flow::End);
     if instruction.vgpr_msb == 0 || leaves() { 0 } else { instruction.vgpr_msb }

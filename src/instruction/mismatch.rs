@@ -1,6 +1,5 @@
 //! What becomes of an instruction on a processor that it was not compiled for.
 
-use super::table::MAX_WORDS;
 use super::{Decoder, Instruction, InstructionSet, Opcode, Register, RegisterFile, TextBuffer};
 
 /// Why an instruction would not do the same on another processor.
@@ -53,8 +52,7 @@ impl Instruction {
     }
 
     fn decoded_for(&self, set: InstructionSet) -> Self {
-        let bytes: [[u8; 4]; MAX_WORDS] = self.words.map(u32::to_le_bytes);
-        let mut decoder = Decoder::new(set, self.wave_size, self.address, bytes.as_flattened());
+        let mut decoder = Decoder::new(set, self.wave_size, self.address, &self.words);
         decoder.set_vgpr_msb(self.vgpr_msb);
         decoder.next().expect("there are words to decode")
     }

@@ -37,6 +37,7 @@ mod constant;
 mod decoded;
 mod decoder;
 mod flow;
+mod image;
 mod matrix;
 mod memory;
 mod mismatch;
@@ -49,6 +50,7 @@ mod set;
 mod table;
 mod text;
 mod usage;
+mod validity;
 
 pub use decoded::Instruction;
 pub use decoder::Decoder;

@@ -1,18 +1,14 @@
 //! An instruction's operands.
 
-use super::table::{Coding, NumberType, Scalar, Slot, SlotKind, Syntax, Vectors};
-use super::{
-    Half, Instruction, Modifier, Register, RegisterFile, RegisterRange, SpecialRegister,
-};
+use super::table::{Candidate, Coding, NumberType, Scalar, Slot, SlotKind, Syntax, first_bits, word};
+use super::{Instruction, Register, RegisterFile, RegisterRange};
 
 /// The code of `v0`. Below it are the scalars.
-const FIRST_VECTOR: u32 = 256;
+pub(super) const FIRST_VECTOR: u32 = 256;
 /// The registers that a field can name, without the bits of `s_set_vgpr_msb`.
 pub(super) const VECTOR_REGISTERS: u16 = 256;
-/// In a 4-byte instruction, the top bit of a 16-bit register's number picks its half.
-const REGISTERS_WITH_HALVES: u32 = 128;
-const SGPRS: u32 = 106;
-const TTMPS: u32 = 16;
+/// The codes that are SGPRs on every set.
+const COMMON_SGPRS: u32 = 102;
 
 /// One operand of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,16 +112,6 @@ pub enum Access {
     PartialWrite,
 }
 
-/// What a slot of a form holds in one instruction.
-pub(super) enum Reading {
-    Value(OperandValue),
-    /// A source that asks for a literal.
-    Literal { bits: u64, bytes: u8 },
-    /// A field of an image's address that this address does not need.
-    Absent,
-    Invalid,
-}
-
 impl Instruction {
     /// The operands, in the order in which they print. A dual instruction has those of both halves.
     ///
@@ -143,21 +129,16 @@ impl Instruction {
     /// ```
     #[inline]
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
-        let (mut slots, mut later) = (self.first.form().slots().iter(), self.second.form().slots());
-        std::iter::from_fn(move || {
-            loop {
-                let Some(slot) = slots.next() else {
-                    if later.is_empty() {
-                        return None;
-                    }
-                    slots = std::mem::take(&mut later).iter();
-                    continue;
-                };
-                if let Some(operand) = self.operand(slot) {
-                    return Some(operand);
-                }
-            }
-        })
+        let form = self.first.form();
+        let is_dual = self.second != Candidate::DATA;
+        let has_bits = first_bits(&self.words) & (form.flag_bits | form.alternate_bits) != 0;
+        let is_unusual = form.is_irregular || form.may_be_partial || is_dual || self.vgpr_msb != 0;
+        Operands {
+            instruction: self,
+            slots: form.slots().iter(),
+            has_second_half: is_dual,
+            are_plain: !has_bits && !is_unusual,
+        }
     }
 
     /// The first operand with this role.
@@ -166,15 +147,10 @@ impl Instruction {
         self.operands().find(|operand| operand.role == role)
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&self, slot: &Slot) -> Option<Operand> {
-        let value = match self.read(slot) {
-            Reading::Value(value) => value,
-            Reading::Literal { bits, .. } => OperandValue::Literal(bits),
-            Reading::Absent | Reading::Invalid => return None,
-        };
         Some(Operand {
-            value,
+            value: self.value(slot)?,
             role: slot.role,
             access: self.access(slot),
             neg: slot.neg.is_set(&self.words),
@@ -183,117 +159,122 @@ impl Instruction {
         })
     }
 
-    #[inline]
-    pub(super) fn read(&self, slot: &Slot) -> Reading {
-        let value = slot.field.get(&self.words);
-        match slot.kind {
-            SlotKind::Coded(coding) => {
-                let code = value * u32::from(coding.scale) + u32::from(coding.base);
-                match code.checked_sub(FIRST_VECTOR) {
-                    Some(number) => self.vector(slot, coding.vectors, number, coding.count),
-                    None => self.scalar(coding, code),
-                }
+    /// The same, for an instruction in which nothing but an operand's own field bears on it.
+    #[inline(always)]
+    fn plain_operand(&self, slot: &Slot) -> Option<Operand> {
+        let value = match slot.code(&self.words) {
+            code @ FIRST_VECTOR.. => {
+                let Coding { count, vector_mask, vectors: [(file, half), _], .. } = slot.coding;
+                let first = u16::from(code as u8 & vector_mask);
+                OperandValue::Register(Register::Range(RegisterRange { file, first, count, half }))
             }
-            SlotKind::Immediate { ref field, syntax, is_literal } => {
-                let number = field.get(&self.words);
-                Reading::Value(match syntax {
-                    Syntax::Branch => OperandValue::Target(self.next_address().wrapping_add_signed(4 * number)),
-                    _ if is_literal && slot.role != OperandRole::Offset => OperandValue::Literal(number.cast_unsigned()),
-                    _ => OperandValue::Immediate(number),
-                })
-            }
-            SlotKind::Off => Reading::Value(OperandValue::Off),
-            SlotKind::ImageData { gathers } => {
-                self.vector(slot, Vectors::VgprsOrAgprs, value, self.image_data_registers(gathers))
-            }
-            SlotKind::ImageAddress { index, is_last, ref registers } => {
-                match self.image_address_registers(registers).saturating_sub(index) {
-                    0 => Reading::Absent,
-                    left => self.vector(slot, Vectors::VgprsOrAgprs, value, if is_last { left } else { 1 }),
-                }
-            }
-        }
+            _ => self.value(slot)?,
+        };
+        Some(Operand { value, role: slot.role, access: slot.access, neg: false, abs: false, sext: false })
     }
 
-    #[inline]
-    fn vector(&self, slot: &Slot, vectors: Vectors, number: u32, count: u8) -> Reading {
-        let is_alternate = slot.alternate.is_set(&self.words);
-        let half = |is_high| Some(if is_high { Half::High } else { Half::Low });
-        let (file, number, half) = match vectors {
-            Vectors::VgprsOrAgprs if !is_alternate => (RegisterFile::Vgpr, number, None),
-            Vectors::VgprsOrAgprs | Vectors::Agprs => (RegisterFile::Agpr, number, None),
-            Vectors::Halves => (RegisterFile::Vgpr, number, half(is_alternate)),
-            Vectors::HalvesByTopBit => {
-                (RegisterFile::Vgpr, number % REGISTERS_WITH_HALVES, half(number >= REGISTERS_WITH_HALVES))
+    /// `None` for a field of an image's address that this address does not need.
+    #[inline(always)]
+    pub(super) fn value(&self, slot: &Slot) -> Option<OperandValue> {
+        let count = match slot.kind {
+            SlotKind::Coded => slot.coding.count,
+            SlotKind::Off => return Some(OperandValue::Off),
+            SlotKind::Immediate { ref field, syntax, is_literal } => {
+                return Some(self.immediate(field.get(&self.words), syntax, is_literal));
+            }
+            SlotKind::ImageData { gathers } => self.image_data_registers(gathers),
+            SlotKind::ImageAddress { index, is_last, ref registers } => {
+                self.image_address_registers(registers, index, is_last)?
             }
         };
+        Some(match slot.code(&self.words) {
+            code @ FIRST_VECTOR.. => self.vector(slot, code, count),
+            code @ ..COMMON_SGPRS => aligned(RegisterFile::Sgpr, code, count),
+            code => self.scalar(slot, code),
+        })
+    }
+
+    #[inline]
+    fn immediate(&self, number: i64, syntax: Syntax, is_literal: bool) -> OperandValue {
+        match syntax {
+            Syntax::Branch => OperandValue::Target(self.target_at(number)),
+            _ if is_literal => OperandValue::Literal(number.cast_unsigned()),
+            _ => OperandValue::Immediate(number),
+        }
+    }
+
+    /// The address that is so many words from the next instruction.
+    #[inline]
+    pub(super) fn target_at(&self, words: i64) -> u64 {
+        self.next_address().wrapping_add_signed(4 * words)
+    }
+
+    #[inline(always)]
+    fn vector(&self, slot: &Slot, code: u32, count: u8) -> OperandValue {
+        let (file, half) = slot.coding.vectors[usize::from(slot.alternate.is_set(&self.words))];
         let top_bits = u16::from(self.vgpr_msb) >> slot.msb_shift & 0b11;
-        let first = number as u16 + top_bits * VECTOR_REGISTERS;
-        let end = first + u16::from(count);
-        if end > VECTOR_REGISTERS && end > self.set.record().vgprs {
-            return Reading::Invalid;
-        }
-        register(Register::Range(RegisterRange { file, first, count, half }))
+        let first = u16::from(code as u8 & slot.coding.vector_mask) + top_bits * VECTOR_REGISTERS;
+        OperandValue::Register(Register::Range(RegisterRange { file, first, count, half }))
     }
 
-    #[inline]
-    fn scalar(&self, Coding { count, number_type, .. }: Coding, code: u32) -> Reading {
-        let special = |name| register(Register::Special(name));
-        match (self.set.record().scalar(code as u8), number_type) {
-            (Scalar::Sgpr, _) => aligned(RegisterFile::Sgpr, code, count, SGPRS),
-            (Scalar::Ttmp(number), _) => aligned(RegisterFile::Ttmp, number.into(), count, TTMPS),
-            (Scalar::Single(single) | Scalar::SingleOrPair(single, _), _) if count == 1 => special(single),
-            (Scalar::SingleOrPair(_, pair), _) if count == 2 || pair == SpecialRegister::Null => special(pair),
-            (Scalar::Integer(number), Some(_)) => Reading::Value(OperandValue::Integer(number.into())),
-            (Scalar::Float(index), Some(number_type)) => {
-                Reading::Value(OperandValue::Float(number_type.floats()[usize::from(index)]))
+    #[inline(always)]
+    fn scalar(&self, slot: &Slot, code: u32) -> OperandValue {
+        let count = slot.coding.count;
+        let number_type = slot.coding.number_type.unwrap_or(NumberType::B32);
+        let literal = |index| {
+            u64::from(word(&self.words, usize::from(self.first.form().literal_word) + index))
+        };
+        match self.set.record().scalar(code as u8) {
+            Scalar::Integer(number) => OperandValue::Integer(number.into()),
+            Scalar::Special(single, pair) => {
+                OperandValue::Register(Register::Special(pair.filter(|_| count > 1).unwrap_or(single)))
             }
-            (Scalar::Literal, Some(NumberType::F64)) => Reading::Literal { bits: self.literal_word(0) << 32, bytes: 4 },
-            (Scalar::Literal, Some(_)) => Reading::Literal { bits: self.literal_word(0), bytes: 4 },
-            (Scalar::Literal64, Some(_)) => {
-                Reading::Literal { bits: self.literal_word(0) | self.literal_word(1) << 32, bytes: 8 }
-            }
-            _ => Reading::Invalid,
+            Scalar::Sgpr => aligned(RegisterFile::Sgpr, code, count),
+            Scalar::Ttmp(number) => aligned(RegisterFile::Ttmp, number.into(), count),
+            Scalar::Float(index) => OperandValue::Float(number_type.floats()[usize::from(index)]),
+            Scalar::Literal if number_type == NumberType::F64 => OperandValue::Literal(literal(0) << 32),
+            Scalar::Literal => OperandValue::Literal(literal(0)),
+            Scalar::Literal64 => OperandValue::Literal(literal(0) | literal(1) << 32),
+            // The decoder gives no instruction with such an operand.
+            Scalar::Invalid => OperandValue::Off,
         }
     }
-
-    #[inline]
-    fn literal_word(&self, index: usize) -> u64 {
-        let position = usize::from(self.first.form().literal_word) + index;
-        self.words.get(position).copied().unwrap_or(0).into()
-    }
-
-    fn image_data_registers(&self, gathers: bool) -> u8 {
-        let mask = self.modifier(Modifier::Dmask).unwrap_or(0);
-        let channels = if gathers { 4 } else { mask.count_ones().max(1) as u8 };
-        let is_packed = self.has(Modifier::D16) && self.set.record().packs_d16;
-        let status = u8::from(self.has(Modifier::Tfe));
-        status + if is_packed { channels.div_ceil(2) } else { channels }
-    }
-
-    fn image_address_registers(&self, by_dimension: &[u8; 16]) -> u8 {
-        let (whole, packed) = by_dimension.split_at(by_dimension.len() / 2);
-        let dimension = self.modifier(Modifier::Dim).unwrap_or(0) as usize;
-        if self.has(Modifier::A16) { packed[dimension] } else { whole[dimension] }
-    }
-}
-
-#[inline]
-fn register(register: Register) -> Reading {
-    Reading::Value(OperandValue::Register(register))
 }
 
 /// A range of scalar registers ignores the low bits of its number.
-#[inline]
-fn aligned(file: RegisterFile, number: u32, count: u8, file_size: u32) -> Reading {
-    let low_bits = match count {
-        1 => 0,
-        2 => 0b1,
-        _ => 0b11,
-    };
-    let first = number & !low_bits;
-    if first + u32::from(count) > file_size {
-        return Reading::Invalid;
+#[inline(always)]
+fn aligned(file: RegisterFile, number: u32, count: u8) -> OperandValue {
+    let low_bits = if count > 2 { 0b11 } else { u32::from(count) - 1 };
+    let first = (number & !low_bits) as u16;
+    OperandValue::Register(Register::Range(RegisterRange { file, first, count, half: None }))
+}
+
+struct Operands<'a> {
+    instruction: &'a Instruction,
+    slots: std::slice::Iter<'static, Slot>,
+    has_second_half: bool,
+    are_plain: bool,
+}
+
+impl Iterator for Operands<'_> {
+    type Item = Operand;
+
+    // A call would pass each operand through memory, which takes longer than working it out.
+    #[inline(always)]
+    fn next(&mut self) -> Option<Operand> {
+        if self.are_plain {
+            return self.instruction.plain_operand(self.slots.next()?);
+        }
+        loop {
+            match self.slots.next().map(|slot| self.instruction.operand(slot)) {
+                Some(Some(operand)) => return Some(operand),
+                Some(None) => {}
+                None if self.has_second_half => {
+                    self.slots = self.instruction.second.form().slots().iter();
+                    self.has_second_half = false;
+                }
+                None => return None,
+            }
+        }
     }
-    register(Register::Range(RegisterRange { file, first: first as u16, count, half: None }))
 }

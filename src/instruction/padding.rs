@@ -9,8 +9,8 @@ impl Instruction {
     /// zeros, `s_nop 0` or `s_code_end`. Within a function, the first two can be real instructions.
     pub fn is_padding(&self) -> bool {
         let mnemonic = self.opcode().map(|opcode| opcode.mnemonic());
-        let has_zero_operand = self.words[0] as u16 == 0;
-        self.words() == [0]
+        let has_zero_operand = self.words[..2] == [0, 0];
+        self.bytes().iter().all(|&byte| byte == 0)
             || mnemonic == Some("s_code_end")
             || mnemonic == Some("s_nop") && has_zero_operand
     }

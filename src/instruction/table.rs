@@ -5,18 +5,18 @@
 //! instruction has a form of its own, whose [`Slot`]s say where the operands are.
 
 use super::{
-    Access, AddressSpace, ElementType, Encoding, Flow, InstructionClass, MatrixOperation,
-    MemoryOperation, Modifier, OperandRole, SpecialRegister,
+    Access, AddressSpace, ElementType, Encoding, Flow, Half, InstructionClass, MatrixOperation,
+    MemoryOperation, Modifier, OperandRole, RegisterFile, SpecialRegister,
 };
 use crate::isa::WaveSize;
 
 include!(concat!(env!("OUT_DIR"), "/instructions.rs"));
 
-/// The most words that an instruction takes.
-pub const MAX_WORDS: usize = 5;
+/// The most bytes that an instruction takes.
+pub const MAX_BYTES: usize = 20;
 
-/// An instruction's words, and whatever follows them.
-pub type Words = [u32; MAX_WORDS];
+/// An instruction's bytes, and whatever follows them: five little-endian words.
+pub type Words = [u8; MAX_BYTES];
 
 /// An index into [`Words`] that needs no bounds check.
 #[derive(Clone, Copy)]
@@ -32,8 +32,9 @@ pub enum Word {
 #[derive(Clone, Copy)]
 pub struct Part {
     word: Word,
-    shift: u8,
+    rotation: u8,
     width: u8,
+    /// The bits, where they are in the word.
     mask: u32,
 }
 
@@ -42,18 +43,29 @@ impl Part {
     const NONE: Self = Self::new(Word::W0, 0, 0);
 
     const fn new(word: Word, shift: u8, width: u8) -> Self {
-        Self { word, shift, width, mask: ((1u64 << width) - 1) as u32 }
+        Self { word, rotation: shift, width, mask: (((1u64 << width) - 1) << shift) as u32 }
+    }
+
+    /// With its value multiplied by a power of two.
+    const fn times(self, scale: u32) -> Self {
+        Self { rotation: (self.rotation + 32 - scale.ilog2() as u8) % 32, ..self }
     }
 
     #[inline]
-    pub fn get(self, words: &Words) -> u32 {
-        words[self.word as usize] >> self.shift & self.mask
+    pub fn get(&self, words: &Words) -> u32 {
+        (word(words, self.word as usize) & self.mask).rotate_right(self.rotation.into())
     }
 
     #[inline]
-    pub fn is_set(self, words: &Words) -> bool {
-        self.get(words) != 0
+    pub fn is_set(&self, words: &Words) -> bool {
+        word(words, self.word as usize) & self.mask != 0
     }
+}
+
+/// The word with this index, or 0 beyond the last.
+#[inline]
+pub fn word(words: &Words, index: usize) -> u32 {
+    words.as_chunks().0.get(index).map_or(0, |&bytes| u32::from_le_bytes(bytes))
 }
 
 /// A number whose bits may lie apart, the least significant first.
@@ -67,7 +79,7 @@ pub struct Field {
 impl Field {
     #[inline]
     pub fn get(&self, words: &Words) -> i64 {
-        let [low, middle, high] = self.parts;
+        let [low, middle, high] = &self.parts;
         let mut value = i64::from(low.get(words));
         if middle.width != 0 {
             let upper = i64::from(middle.get(words)) | i64::from(high.get(words)) << middle.width;
@@ -83,7 +95,7 @@ impl Field {
 
     /// The field's bits in the first word.
     pub fn bits(&self) -> u32 {
-        self.parts.iter().fold(0, |bits, part| bits | part.mask << part.shift)
+        self.parts.iter().fold(0, |bits, part| bits | part.mask)
     }
 }
 
@@ -127,8 +139,8 @@ pub struct SetRecord {
     pub name: Text,
     /// The wave sizes in which it reads code for 32 and for 64 lanes.
     wave_sizes: [WaveSize; 2],
-    /// Its maps in `ROUTE_MAPS`, for the same two.
-    routes: [u8; 2],
+    /// For the same two.
+    routes: [RouteMaps; 2],
     names: [Span; NAME_TABLES],
     scalars: u8,
     pub packs_d16: bool,
@@ -137,14 +149,32 @@ pub struct SetRecord {
     pub vgprs: u16,
 }
 
-/// The index in `ROUTES` for each value of a word's top bits.
-pub type RouteMap = [[u8; 2]; 1 << Route::TOP_BITS];
+/// The indexes of maps in `ROUTES`.
+struct RouteMaps {
+    first: u8,
+    /// For the second half of a dual instruction.
+    second: u8,
+}
+
+/// A route for each value of a word's top bits.
+pub type RouteMap = [[u8; 8]; 1 << Route::TOP_BITS];
 
 impl SetRecord {
-    /// The nearest wave size that the set has, and the routes for it.
-    pub fn routes(&self, wanted: WaveSize) -> (WaveSize, &'static RouteMap) {
-        let index = usize::from(wanted == WaveSize::Wave64);
-        (self.wave_sizes[index], &ROUTE_MAPS.as_chunks().0[usize::from(self.routes[index])])
+    /// The nearest wave size that the set has.
+    pub fn wave_size(&self, wanted: WaveSize) -> WaveSize {
+        self.wave_sizes[usize::from(wanted == WaveSize::Wave64)]
+    }
+
+    /// The map for an instruction, and that for the second half of a dual one.
+    #[inline]
+    pub fn routes(&self, wave_size: WaveSize) -> [&'static RouteMap; 2] {
+        let RouteMaps { first, second } = self.routes[usize::from(wave_size == WaveSize::Wave64)];
+        [first, second].map(|index| &ROUTES.as_chunks().0[usize::from(index)])
+    }
+
+    #[inline]
+    pub fn concerns(&self) -> &'static Concerns {
+        &CONCERNS.as_chunks().0[usize::from(self.scalars)]
     }
 
     #[inline]
@@ -159,57 +189,60 @@ impl SetRecord {
     }
 }
 
-/// Where an encoding has its opcode.
+/// From the words of one encoding to their forms.
 pub struct Route {
-    low: Part,
-    high: Part,
-    block: u32,
+    /// The first candidate, and where they all start in `CANDIDATES`.
+    entry: &'static [u8; 6],
     /// The length of the encoding's plain instructions.
     pub length: u8,
-    /// The route to the second half of a dual instruction.
-    partner: Option<u16>,
 }
 
 impl Route {
     const TOP_BITS: u32 = 9;
-    const HIGH_SHIFT: u32 = 8;
 
     #[inline]
-    pub fn of(map: &RouteMap, first_word: u32) -> &'static Self {
-        let index = map[(first_word >> (u32::BITS - Self::TOP_BITS)) as usize];
-        &ROUTES[usize::from(u16::from_le_bytes(index))]
+    pub fn of(map: &RouteMap, words: &Words) -> Self {
+        let word = word(words, 0);
+        let [a, b, c, d, e, f, shift, length] = map[(word >> (u32::BITS - Self::TOP_BITS)) as usize];
+        let (block, mask) = (u32::from_le_bytes([a, b, c, d]), u16::from_le_bytes([e, f]));
+        let opcode = word.wrapping_shr(shift.into()) & u32::from(mask);
+        Self { entry: &DISPATCH[(block + opcode) as usize], length }
     }
 
-    pub fn partner(&self) -> Option<&'static Self> {
-        self.partner.map(|index| &ROUTES[usize::from(index)])
+    /// The first candidate whose fixed bits the words have.
+    #[inline]
+    pub fn first_fitting(&self, words: &Words) -> Candidate {
+        let first = Candidate(u32::from_le_bytes(*self.entry.first_chunk().expect("4 bytes")));
+        if first.form().fits(words) {
+            return first;
+        }
+        self.candidates().skip(1).find(|each| each.form().fits(words)).unwrap_or(Candidate::DATA)
     }
 
     /// What the words can be, to be tried in turn. Any words fit the last of them, which is data.
     #[inline]
-    pub fn candidates(&self, words: &Words) -> impl Iterator<Item = Candidate> + use<> {
-        let opcode = self.low.get(words) + (self.high.get(words) << Self::HIGH_SHIFT);
-        let start = u16::from_le_bytes(DISPATCH[(self.block + opcode) as usize]);
-        CANDIDATES[usize::from(start)..].iter().map(|&[a, b, c, d]| Candidate {
-            opcode: u16::from_le_bytes([a, b]),
-            form: u16::from_le_bytes([c, d]),
-        })
+    pub fn candidates(&self) -> impl Iterator<Item = Candidate> + use<> {
+        let start = u16::from_le_bytes(*self.entry.last_chunk().expect("2 bytes"));
+        CANDIDATES[usize::from(start)..].iter().map(|&bytes| Candidate(u32::from_le_bytes(bytes)))
     }
 }
 
-/// An opcode in one of its forms.
+/// An opcode in one of its forms: their indexes, in the low and the high half.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Candidate {
-    pub opcode: u16,
-    form: u16,
-}
+pub struct Candidate(u32);
 
 impl Candidate {
     /// No instruction.
-    pub const DATA: Self = Self { opcode: 0, form: 0 };
+    pub const DATA: Self = Self(0);
+
+    #[inline]
+    pub fn opcode(self) -> u16 {
+        self.0 as u16
+    }
 
     #[inline]
     pub fn form(self) -> &'static Form {
-        &FORMS[usize::from(self.form)]
+        &FORMS[(self.0 >> 16) as usize]
     }
 }
 
@@ -217,29 +250,49 @@ impl Candidate {
 pub type Concern = u8;
 /// A source is a literal.
 pub const LITERAL: Concern = 1;
-/// A field's value may be invalid, or the form is not a plain one.
-pub const UNUSUAL: Concern = 2;
+/// An operand may be invalid.
+pub const DOUBTFUL: Concern = 2;
+/// An operand is invalid.
+pub const INVALID: Concern = 4;
+/// The form is longer than its encoding, or half of a dual instruction, or changes the decoder.
+const NOT_PLAIN: Concern = 8;
 
-/// A field that has values of concern.
-#[derive(Clone, Copy)]
-pub struct Check {
-    field: Part,
-    page: u16,
+/// A set's concern for each entry of `PIECES`.
+pub type Concerns = [[Concern; 1]; CONCERN_ENTRIES];
+
+/// A form's fields that have values of concern.
+struct Checks {
+    /// In its first 8 bytes.
+    early: [Check; 3],
+    /// In its bytes 4 to 11.
+    late: Check,
+}
+
+impl Checks {
+    const NONE: Self = Self { early: [Check::NONE; 3], late: Check::NONE };
+}
+
+struct Check {
+    rotation: u8,
+    mask: u32,
+    /// The entry of the field's value 0.
+    start: u32,
 }
 
 impl Check {
-    const NONE: Self = Self { field: Part::NONE, page: 0 };
+    const NONE: Self = Self { rotation: 0, mask: 0, start: 0 };
 
     #[inline]
-    fn concern(self, words: &Words) -> Concern {
-        CONCERNS[usize::from(self.page) + self.field.get(words) as usize][0]
+    fn concern(&self, window: u64, concerns: &Concerns) -> Concern {
+        let value = window.rotate_right(self.rotation.into()) as u32 & self.mask;
+        concerns[(self.start + value) as usize % CONCERN_ENTRIES][0]
     }
 }
 
 pub struct Form {
     fixed_bits: u128,
     fixed_values: u128,
-    checks: [Check; CHECKS],
+    checks: Checks,
     concern: Concern,
     /// With a constant that always follows it, but without a literal that a source asks for.
     pub length: u8,
@@ -254,8 +307,12 @@ pub struct Form {
     slots: Span,
     /// The bits of its operands' neg, abs and sext.
     pub flag_bits: u128,
+    /// The bits of its slots' `alternate`.
+    pub alternate_bits: u128,
     /// Its operands are no plain list, as those of an image instruction or an export.
     pub is_irregular: bool,
+    /// One of its slots may be.
+    pub may_be_partial: bool,
     modifiers: Span,
     /// Unless `always_has_modifiers`, no modifier prints while these bits are zero.
     pub modifier_bits: u128,
@@ -269,8 +326,8 @@ impl Form {
     const DATA: Self = Self {
         fixed_bits: 0,
         fixed_values: 0,
-        checks: [Check::NONE; CHECKS],
-        concern: UNUSUAL,
+        checks: Checks::NONE,
+        concern: INVALID,
         length: 4,
         literal_word: 0,
         literal_bytes: 0,
@@ -279,7 +336,9 @@ impl Form {
         suffix: [0; 16],
         slots: Span(0, 0),
         flag_bits: 0,
+        alternate_bits: 0,
         is_irregular: false,
+        may_be_partial: false,
         modifiers: Span(0, 0),
         modifier_bits: 0,
         always_has_modifiers: false,
@@ -293,8 +352,11 @@ impl Form {
     }
 
     #[inline]
-    pub fn concern(&self, words: &Words) -> Concern {
-        self.checks.iter().fold(self.concern, |all, check| all | check.concern(words))
+    pub fn concern(&self, words: &Words, concerns: &Concerns) -> Concern {
+        let window = |start: usize| u64::from_le_bytes(*words[start..].first_chunk().expect("8 bytes"));
+        let Checks { early, late } = &self.checks;
+        let concern = self.concern | late.concern(window(4), concerns);
+        early.iter().fold(concern, |all, check| all | check.concern(window(0), concerns))
     }
 
     #[inline]
@@ -316,8 +378,7 @@ impl Form {
 /// The first four words, in which all fixed bits, flags and modifiers lie.
 #[inline]
 pub fn first_bits(words: &Words) -> u128 {
-    let pair = |low: u32, high: u32| u128::from(u64::from(low) | u64::from(high) << 32);
-    pair(words[0], words[1]) | pair(words[2], words[3]) << 64
+    u128::from_le_bytes(*words.first_chunk().expect("there are more words than four"))
 }
 
 /// One operand of a form.
@@ -327,7 +388,10 @@ pub struct Slot {
     pub access: Access,
     /// It is written, and some values of the form's modifiers make that a partial write.
     pub may_be_partial: bool,
-    pub field: Part,
+    field: Part,
+    /// The code of the field's value 0.
+    base: u32,
+    pub coding: Coding,
     /// Where `PIECES` and `CONCERNS` have the field's values, without and with `alternate`.
     pages: [u16; 2],
     /// Makes a vector register an AGPR, or its high half.
@@ -341,11 +405,16 @@ pub struct Slot {
 
 impl Slot {
     #[inline]
-    pub fn concern(&self, words: &Words) -> Concern {
-        Check { field: self.field, page: self.pages[0] }.concern(words)
+    pub fn code(&self, words: &Words) -> u32 {
+        self.field.get(words) + self.base
     }
 
-    /// The operand's text, or an empty one where it has to be worked out.
+    #[inline]
+    pub fn concern(&self, words: &Words, concerns: &Concerns) -> Concern {
+        concerns[usize::from(self.pages[0]) + self.field.get(words) as usize][0]
+    }
+
+    /// The operand's text after a comma and a space, or an empty one where it has to be worked out.
     #[inline]
     pub fn piece(&self, words: &Words) -> &'static Piece {
         let page = self.pages[usize::from(self.alternate.is_set(words))];
@@ -355,7 +424,7 @@ impl Slot {
 
 pub enum SlotKind {
     /// A register or a constant.
-    Coded(Coding),
+    Coded,
     Immediate {
         field: Field,
         syntax: Syntax,
@@ -376,23 +445,26 @@ pub enum SlotKind {
     },
 }
 
-/// How a field's value becomes a code: below 256 a [`Scalar`], and from there a vector register.
-#[derive(Clone, Copy)]
+/// How a code becomes an operand. Below 256 it is a [`Scalar`], and from there a vector register.
 pub struct Coding {
-    pub scale: u8,
-    pub base: u16,
+    /// How many registers it is.
     pub count: u8,
-    pub vectors: Vectors,
+    /// The bits of a code that are a vector register's number.
+    pub vector_mask: u8,
+    /// What a vector register is, without and with the slot's `alternate`.
+    pub vectors: [(RegisterFile, Option<Half>); 2],
     /// `None` if it cannot be a constant.
     pub number_type: Option<NumberType>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Vectors {
-    VgprsOrAgprs,
-    Agprs,
-    Halves,
-    HalvesByTopBit,
+impl Coding {
+    /// For a slot that is no register.
+    const NONE: Self = Self {
+        count: 0,
+        vector_mask: 0,
+        vectors: [(RegisterFile::Vgpr, None); 2],
+        number_type: None,
+    };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -418,8 +490,8 @@ pub enum Scalar {
     Invalid,
     Sgpr,
     Ttmp(u8),
-    Single(SpecialRegister),
-    SingleOrPair(SpecialRegister, SpecialRegister),
+    /// As an operand of 32 bits, and as one of 64 if it can be that.
+    Special(SpecialRegister, Option<SpecialRegister>),
     Integer(i8),
     Float(u8),
     Literal,

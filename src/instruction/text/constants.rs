@@ -2,27 +2,26 @@
 
 use super::line::{Line, Listener};
 use crate::instruction::constant::Inline;
-use crate::instruction::operand::Reading;
-use crate::instruction::table::{NameTable, NumberType, Slot, SlotKind};
+use crate::instruction::table::{NameTable, NumberType, Slot};
 use crate::instruction::{Instruction, OperandValue};
 
 impl<L: Listener> Line<'_, L> {
-    pub fn constant(&mut self, instruction: &Instruction, number_type: NumberType, reading: Reading) {
-        match reading {
-            Reading::Value(OperandValue::Integer(number)) => self.decimal(number),
+    /// `value` is that of the slot.
+    pub fn constant(&mut self, instruction: &Instruction, slot: &Slot, value: OperandValue) {
+        let number_type = slot.coding.number_type.unwrap_or(NumberType::B32);
+        let bits = value.constant().unwrap_or(0);
+        match (value, instruction.literal_bytes(slot)) {
+            (OperandValue::Integer(number), _) => self.decimal(number),
             // LLVM prints the floats of a 16-bit integer operand as halves, in hex.
-            Reading::Value(OperandValue::Float(bits)) => match number_type.inline(bits) {
+            (OperandValue::Float(_), _) => match number_type.inline(bits) {
                 Some(Inline::Float(index)) if number_type == NumberType::B16 => {
                     self.hex(NumberType::F16.floats()[index]);
                 }
                 _ => self.bits_of_type(instruction, number_type, bits),
             },
-            Reading::Literal { bits, bytes: 8 } => self.wide_literal(instruction, number_type, bits),
-            Reading::Literal { bits, bytes } if needs_marking(number_type, bits, bytes) => {
-                self.marked("lit(", bits);
-            }
-            Reading::Literal { bits, .. } => self.bits_of_type(instruction, number_type, bits),
-            Reading::Value(_) | Reading::Absent | Reading::Invalid => {}
+            (_, 8) => self.wide_literal(instruction, number_type, bits),
+            (_, bytes) if needs_marking(number_type, bits, bytes) => self.marked("lit(", bits),
+            _ => self.bits_of_type(instruction, number_type, bits),
         }
     }
 
@@ -70,11 +69,11 @@ fn needs_marking(number_type: NumberType, bits: u64, bytes: u8) -> bool {
 }
 
 /// Whether the operand prints as a number and nothing more.
-pub fn is_bare_number(slot: &Slot, reading: &Reading) -> bool {
-    match (&slot.kind, reading) {
-        (SlotKind::Coded(coding), &Reading::Literal { bits, bytes }) => {
-            coding.number_type.is_some_and(|number_type| !needs_marking(number_type, bits, bytes))
+pub fn is_bare_number(instruction: &Instruction, slot: &Slot) -> bool {
+    match (instruction.value(slot), slot.coding.number_type) {
+        (Some(OperandValue::Literal(bits)), Some(number_type)) => {
+            !needs_marking(number_type, bits, instruction.literal_bytes(slot))
         }
-        _ => !matches!(reading, Reading::Value(OperandValue::Register(_))),
+        (value, _) => value.is_some_and(|value| value.constant().is_some()),
     }
 }

@@ -22,7 +22,7 @@ impl<L: Listener> Line<'_, L> {
             }
             Syntax::Branch => {
                 self.decimal(bits(value, 0, 16));
-                kind = TextKind::BranchTarget(instruction.next_address().wrapping_add_signed(4 * value));
+                kind = TextKind::BranchTarget(instruction.target_at(value));
             }
             Syntax::Waitcnt => self.counters(instruction),
             Syntax::Depctr => self.dependency_counters(instruction, value),

@@ -65,7 +65,13 @@ impl<'a, L: Listener> Line<'a, L> {
     /// Ends a piece: all that was written since the last one.
     #[inline]
     pub fn end(&mut self, kind: TextKind) {
-        self.listener.end(kind, self.buffer, self.length);
+        self.end_at(kind, self.length);
+    }
+
+    /// Ends a piece before some of what has been written.
+    #[inline]
+    pub fn end_at(&mut self, kind: TextKind, length: usize) {
+        self.listener.end(kind, self.buffer, length);
     }
 
     /// Writes the first `length` of `bytes`.
@@ -77,9 +83,12 @@ impl<'a, L: Listener> Line<'a, L> {
         self.length += length;
     }
 
-    #[inline]
-    pub fn piece(&mut self, piece: &Piece) {
-        self.put(piece, piece_len(piece));
+    /// Leaves out the piece's first `start` bytes.
+    #[inline(always)]
+    pub fn piece_from(&mut self, piece: &Piece, start: usize) {
+        let [.., length] = *piece;
+        self.buffer[self.length % MAX_TEXT..][..piece.len() - start].copy_from_slice(&piece[start..]);
+        self.length += usize::from(length) - start;
     }
 
     #[inline]
@@ -154,11 +163,6 @@ impl<'a, L: Listener> Line<'a, L> {
         self.text("0x");
         self.put(&hex_digits(number << (4 * (8 - digits))), digits as usize);
     }
-}
-
-#[inline]
-pub fn piece_len(piece: &Piece) -> usize {
-    piece[piece.len() - 1].into()
 }
 
 #[inline]

@@ -8,7 +8,7 @@ mod operands;
 
 use std::fmt;
 
-use super::table::first_bits;
+use super::table::{first_bits, word};
 use super::{Instruction, Opcode, Register};
 use line::{Line, Listener, Styled};
 
@@ -124,12 +124,12 @@ impl<L: Listener> Line<'_, L> {
     fn operation(&mut self, instruction: &Instruction, opcode: Opcode) {
         let (record, form) = (opcode.record(), instruction.first.form());
         self.put(record.mnemonic.padded(), record.stem_len.into());
-        self.piece(&form.suffix);
+        self.piece_from(&form.suffix, 0);
         self.end(TextKind::Mnemonic);
 
         let bits = first_bits(&instruction.words);
         if bits & form.flag_bits == 0 && instruction.vgpr_msb == 0 && !form.is_irregular {
-            self.plain_operands(instruction);
+            self.plain_operands(instruction, form.slots());
         } else {
             self.any_operands(instruction);
         }
@@ -152,16 +152,15 @@ impl<L: Listener> Line<'_, L> {
 
     #[cold]
     fn data(&mut self, data: &Instruction) {
-        let bytes = data.words[0].to_le_bytes();
-        let is_word = data.length() == bytes.len();
+        let is_word = data.length() == size_of::<u32>();
         self.text(if is_word { ".long" } else { ".byte" });
         self.end(TextKind::Mnemonic);
         if is_word {
             self.punctuation(" ");
-            self.padded_hex(data.words[0], 8);
+            self.padded_hex(word(&data.words, 0), 8);
             return self.end(TextKind::Number);
         }
-        for (index, &byte) in bytes[..data.length()].iter().enumerate() {
+        for (index, &byte) in data.bytes().iter().enumerate() {
             self.separator(index == 0);
             self.padded_hex(byte.into(), 2);
             self.end(TextKind::Number);

@@ -2,9 +2,9 @@
 
 use super::TextKind;
 use super::constants::is_bare_number;
-use super::line::{Line, Listener, piece_len};
-use crate::instruction::operand::{Reading, VECTOR_REGISTERS};
-use crate::instruction::table::{NumberType, Slot, SlotKind, Syntax};
+use super::line::{Line, Listener};
+use crate::instruction::operand::VECTOR_REGISTERS;
+use crate::instruction::table::{Piece, Slot, SlotKind, Syntax};
 use crate::instruction::{
     Half, Instruction, OperandRole, OperandValue, Register, RegisterFile, RegisterRange,
 };
@@ -12,29 +12,44 @@ use crate::instruction::{
 impl<L: Listener> Line<'_, L> {
     /// Operands without flags, which are nearly all.
     #[inline]
-    pub fn plain_operands(&mut self, instruction: &Instruction) {
-        for (index, slot) in instruction.first.form().slots().iter().enumerate() {
-            let piece = slot.piece(&instruction.words);
-            if piece_len(piece) > 0 {
-                self.separator(index == 0);
-                self.piece(piece);
-                self.end(if piece[0].is_ascii_alphabetic() { TextKind::Register } else { TextKind::Number });
-            } else {
-                self.rare_operand(instruction, slot, index == 0);
-            }
+    pub fn plain_operands(&mut self, instruction: &Instruction, slots: &[Slot]) {
+        if let Some((first, rest)) = slots.split_first() {
+            self.plain_operand(instruction, first, true);
+            rest.iter().for_each(|slot| self.plain_operand(instruction, slot, false));
         }
+    }
+
+    #[inline(always)]
+    fn plain_operand(&mut self, instruction: &Instruction, slot: &Slot, is_first: bool) {
+        match slot.piece(&instruction.words) {
+            [.., 0] => self.rare_operand(instruction, slot, is_first),
+            piece if is_first => self.ready_operand::<1>(piece),
+            piece => self.ready_operand::<2>(piece),
+        }
+    }
+
+    /// An operand's piece, with so many bytes of the comma and the space that it starts with.
+    #[inline(always)]
+    fn ready_operand<const SEPARATOR: usize>(&mut self, piece: &Piece) {
+        let start = self.len();
+        self.piece_from(piece, 2 - SEPARATOR);
+        if SEPARATOR > 0 {
+            self.end_at(TextKind::Punctuation, start + SEPARATOR);
+        }
+        self.end(if piece[2].is_ascii_alphabetic() { TextKind::Register } else { TextKind::Number });
     }
 
     #[inline(never)]
     fn rare_operand(&mut self, instruction: &Instruction, slot: &Slot, is_first: bool) {
-        let reading = instruction.read(slot);
-        let is_left_out = matches!(
-            (&slot.kind, &reading),
-            (SlotKind::Immediate { syntax: Syntax::Nonzero, .. }, Reading::Value(OperandValue::Immediate(0)))
-        );
-        if !is_left_out {
+        if let SlotKind::Immediate { ref field, syntax, .. } = slot.kind {
+            let value = field.get(&instruction.words);
+            if value != 0 || syntax != Syntax::Nonzero {
+                self.separator(is_first);
+                self.immediate(instruction, syntax, value);
+            }
+        } else {
             self.separator(is_first);
-            self.value(instruction, slot, reading);
+            self.value(instruction, slot);
         }
     }
 
@@ -45,7 +60,7 @@ impl<L: Listener> Line<'_, L> {
             return self.irregular_operands(instruction);
         }
         for (index, slot) in form.slots().iter().enumerate() {
-            if matches!(slot.kind, SlotKind::Coded(_)) {
+            if matches!(slot.kind, SlotKind::Coded) {
                 self.separator(index == 0);
                 self.with_flags(instruction, slot);
             } else {
@@ -55,9 +70,9 @@ impl<L: Listener> Line<'_, L> {
     }
 
     /// An image's addresses are in brackets if there are several; an export's target has no comma.
+    #[cold]
     fn irregular_operands(&mut self, instruction: &Instruction) {
-        let slots = instruction.first.form().slots().iter();
-        let present = slots.filter(|slot| !matches!(instruction.read(slot), Reading::Absent));
+        let present = instruction.first.form().slots().iter().filter(|slot| instruction.value(slot).is_some());
         let is_address = |slot: &&Slot| slot.role == OperandRole::Address;
         let addresses = present.clone().filter(is_address).count();
         // A tensor's descriptors are in the fields of addresses, but are no list.
@@ -65,27 +80,28 @@ impl<L: Listener> Line<'_, L> {
 
         let (mut is_first, mut listed) = (true, 0);
         for slot in present {
-            self.separator(is_first);
-            let is_listed = has_list && is_address(&slot);
-            listed += usize::from(is_listed);
-            if is_listed && listed == 1 {
-                self.punctuation("[");
-            }
-            self.value(instruction, slot, instruction.read(slot));
-            if is_listed && listed == addresses {
-                self.punctuation("]");
+            if has_list && is_address(&slot) {
+                listed += 1;
+                self.punctuation(if listed == 1 { ", [" } else { ", " });
+                self.value(instruction, slot);
+                if listed == addresses {
+                    self.punctuation("]");
+                }
+            } else {
+                self.rare_operand(instruction, slot, is_first);
             }
             is_first = matches!(slot.kind, SlotKind::Immediate { syntax: Syntax::Target, .. });
         }
     }
 
+    #[inline]
     fn with_flags(&mut self, instruction: &Instruction, slot: &Slot) {
         let words = &instruction.words;
         let (before, after) = match (slot.neg.is_set(words), slot.abs.is_set(words)) {
             (true, true) => ("-|", "|"),
             (false, true) => ("|", "|"),
             // To the assembler, -1 is another constant and not 1 negated.
-            (true, false) if is_bare_number(slot, &instruction.read(slot)) => ("neg(", ")"),
+            (true, false) if is_bare_number(instruction, slot) => ("neg(", ")"),
             (true, false) => ("-", ""),
             (false, false) if slot.sext.is_set(words) => ("sext(", ")"),
             (false, false) => ("", ""),
@@ -93,32 +109,26 @@ impl<L: Listener> Line<'_, L> {
         if !before.is_empty() {
             self.punctuation(before);
         }
-        let piece = slot.piece(words);
-        if piece_len(piece) > 0 && instruction.vgpr_msb == 0 {
-            self.piece(piece);
-            self.end(if piece[0].is_ascii_alphabetic() { TextKind::Register } else { TextKind::Number });
-        } else {
-            self.value(instruction, slot, instruction.read(slot));
+        match slot.piece(words) {
+            piece @ &[.., length] if length > 0 && instruction.vgpr_msb == 0 => self.ready_operand::<0>(piece),
+            _ => self.value(instruction, slot),
         }
         if !after.is_empty() {
             self.punctuation(after);
         }
     }
 
-    #[inline]
-    fn value(&mut self, instruction: &Instruction, slot: &Slot, reading: Reading) {
-        match (&slot.kind, reading) {
-            (SlotKind::Immediate { field, syntax, .. }, _) => {
-                self.immediate(instruction, *syntax, field.get(&instruction.words));
-            }
-            (_, Reading::Value(OperandValue::Register(register))) => self.register(register),
-            (SlotKind::Coded(coding), reading) => {
-                self.constant(instruction, coding.number_type.unwrap_or(NumberType::B32), reading);
-                self.end(TextKind::Number);
-            }
-            _ => {
+    /// Of a slot that is no immediate.
+    fn value(&mut self, instruction: &Instruction, slot: &Slot) {
+        match instruction.value(slot) {
+            Some(OperandValue::Register(register)) => self.register(register),
+            Some(OperandValue::Off) | None => {
                 self.text("off");
                 self.end(TextKind::Register);
+            }
+            Some(constant) => {
+                self.constant(instruction, slot, constant);
+                self.end(TextKind::Number);
             }
         }
     }

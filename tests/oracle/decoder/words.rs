@@ -189,8 +189,8 @@ fn gfx6_and_gfx7_survive_a_round_trip_through_the_assembler() {
             // Several masks of a swizzle can mean the same, and it exports whole pairs of halves.
             let is_respelt = again.length() < instruction.length() || text.contains("BITMASK_PERM") || text.contains(" compr");
             assert!(again.to_string() == *text || is_respelt, "{text} came back as {again}");
-            same_bytes += usize::from(again.words() == instruction.words());
-            confirmed.extend(again.opcode().filter(|_| again.words() == instruction.words()));
+            same_bytes += usize::from(again.bytes() == instruction.bytes());
+            confirmed.extend(again.opcode().filter(|_| again.bytes() == instruction.bytes()));
         }
         assert!(same_bytes * 10 > instructions.len() * 8, "{same_bytes} of {}", instructions.len());
         let missed: Vec<_> = target.set.opcodes().filter(|opcode| !confirmed.contains(opcode)).collect();
