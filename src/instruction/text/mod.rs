@@ -8,7 +8,7 @@ mod operands;
 
 use std::fmt;
 
-use super::table::{first_bits, word};
+use super::table::{Candidate, first_bits, word};
 use super::{Instruction, Opcode, Register};
 use line::{Line, Listener, Styled};
 
@@ -111,16 +111,16 @@ pub(super) fn format_register(register: Register, f: &mut fmt::Formatter<'_>) ->
 }
 
 impl<L: Listener> Line<'_, L> {
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, instruction: &Instruction) {
-        match (instruction.opcode(), instruction.halves()) {
-            (Some(opcode), None) => self.operation(instruction, opcode),
-            (Some(_), Some(halves)) => self.dual(&halves),
-            (None, _) => self.data(instruction),
+        match instruction.opcode() {
+            Some(opcode) if instruction.second == Candidate::DATA => self.operation(instruction, opcode),
+            Some(_) => self.dual(instruction),
+            None => self.data(instruction),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn operation(&mut self, instruction: &Instruction, opcode: Opcode) {
         let (record, form) = (opcode.record(), instruction.first.form());
         self.put(record.mnemonic.padded(), record.stem_len.into());
@@ -139,8 +139,8 @@ impl<L: Listener> Line<'_, L> {
     }
 
     #[inline(never)]
-    fn dual(&mut self, halves: &[Instruction; 2]) {
-        for (index, half) in halves.iter().enumerate() {
+    fn dual(&mut self, instruction: &Instruction) {
+        for (index, half) in instruction.halves().iter().flatten().enumerate() {
             if index > 0 {
                 self.punctuation(" :: ");
             }

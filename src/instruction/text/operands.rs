@@ -11,7 +11,7 @@ use crate::instruction::{
 
 impl<L: Listener> Line<'_, L> {
     /// Operands without flags, which are nearly all.
-    #[inline]
+    #[inline(always)]
     pub fn plain_operands(&mut self, instruction: &Instruction, slots: &[Slot]) {
         if let Some((first, rest)) = slots.split_first() {
             self.plain_operand(instruction, first, true);
