@@ -33,7 +33,9 @@ fn main() {
     if paths.is_empty() {
         return eprintln!("decoder: no path was given, so there is nothing to time");
     }
-    println!("| input | work | ns an instruction | times llvm-objdump |\n| --- | --- | --- | --- |");
+    println!(
+        "| input | work | ns an instruction | times llvm-objdump |\n| --- | --- | --- | --- |"
+    );
     for path in paths.iter().map(Path::new) {
         let objects = sample(path);
         let instructions: usize = objects.iter().map(|object| decoder(object).count()).sum();
@@ -78,7 +80,8 @@ fn llvm_objdump(objects: &[CodeObject]) -> Duration {
     let mut command = Command::new("llvm-objdump-22");
     command.arg("-d").current_dir(&folder).stdout(Stdio::null());
     for (index, object) in objects.iter().enumerate() {
-        std::fs::write(folder.path().join(index.to_string()), &object.bytes).expect("room for a copy");
+        std::fs::write(folder.path().join(index.to_string()), &object.bytes)
+            .expect("room for a copy");
         command.arg(index.to_string());
     }
     timed(|| assert!(command.status().expect("llvm-objdump-22").success()))

@@ -36,7 +36,12 @@ struct Target<'a> {
 }
 
 /// Returns, as source, each set's `RouteMaps` for the two wave sizes.
-pub fn write(sets: &Sets, layouts: &Layouts, opcodes: &Opcodes, output: &mut Output) -> Vec<String> {
+pub fn write(
+    sets: &Sets,
+    layouts: &Layouts,
+    opcodes: &Opcodes,
+    output: &mut Output,
+) -> Vec<String> {
     let mut tables = Tables::default();
     tables.candidates.index(DATA);
     let mut sources = Vec::new();

@@ -1,7 +1,8 @@
 //! How many registers an image instruction's address takes, as its mnemonic spells out.
 
 /// The coordinates and the gradients of each value of `dim`.
-const DIMENSIONS: [(u32, u32); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
+const DIMENSIONS: [(u32, u32); 8] =
+    [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
 
 /// The registers for each `dim`, and then for each with `a16`.
 pub type Addresses = [u32; 2 * DIMENSIONS.len()];
@@ -11,7 +12,8 @@ pub fn addresses(mnemonic: &str) -> Addresses {
     if !mnemonic.starts_with("image_") {
         return Addresses::default();
     }
-    let count = |parts: &[&str]| mnemonic.split('_').filter(|part| parts.contains(part)).count() as u32;
+    let count =
+        |parts: &[&str]| mnemonic.split('_').filter(|part| parts.contains(part)).count() as u32;
     // An offset, a bias and a value to compare with take a register each.
     let extras = count(&["o", "b", "c"]);
     // A level of detail or a clamp is packed like a coordinate.

@@ -35,7 +35,12 @@ struct Modifier {
 }
 
 impl Modifiers {
-    pub fn compile(&mut self, form: &Form, layout: &Layout, output: &mut Output) -> Result<Compiled> {
+    pub fn compile(
+        &mut self,
+        form: &Form,
+        layout: &Layout,
+        output: &mut Output,
+    ) -> Result<Compiled> {
         let (mut list, mut bits, mut always_print) = (Vec::new(), 0, false);
         for entry in &form.modifiers {
             let name = name_of(entry);
@@ -85,7 +90,8 @@ impl Modifier {
         let name = name_of(entry);
         let elements = entry.split(['[', ']']).nth(1).map(|list| list.split(','));
         let elements = elements.into_iter().flatten();
-        let elements = elements.map(|index| if index == "-" { Ok(NO_ELEMENT) } else { number(index) });
+        let elements =
+            elements.map(|index| if index == "-" { Ok(NO_ELEMENT) } else { number(index) });
         let elements: Vec<u32> = elements.collect::<Result<_>>()?;
         let kind = entry.split_once(':').map_or("", |(_, kind)| kind);
 

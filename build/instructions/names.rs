@@ -37,7 +37,10 @@ impl Names {
     /// Returns each set's spans of `NAMES`, in the order of `NameTable`, as source.
     pub fn write(&self, output: &mut Output) -> Vec<String> {
         let variants: Vec<_> = self.0.keys().map(|table| variant(table)).collect();
-        output.item(&format!("#[derive(Clone, Copy)] pub enum NameTable {{ {} }}", variants.join(", ")));
+        output.item(&format!(
+            "#[derive(Clone, Copy)] pub enum NameTable {{ {} }}",
+            variants.join(", ")
+        ));
         output.item(&format!("const NAME_TABLES: usize = {};", variants.len()));
 
         let mut names = Pool::default();

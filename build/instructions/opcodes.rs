@@ -77,7 +77,10 @@ impl Opcodes {
                     let (behaviour, is_absent) = behaviours[&facts];
 
                     let usual = rows_for(shape, set, sets.0[set].lanes[0]);
-                    let plain = usual.iter().find(|row| row.form.name == PLAIN).ok_or("the shape has no row for one of the sets")?;
+                    let plain = usual
+                        .iter()
+                        .find(|row| row.form.name == PLAIN)
+                        .ok_or("the shape has no row for one of the sets")?;
                     let key = Key {
                         mnemonic,
                         // The two halves of a dual instruction have one encoding.
@@ -85,7 +88,9 @@ impl Opcodes {
                         suffix: plain.form.suffix,
                         description: descriptions.index(plain),
                         behaviour,
-                        matrix: matrices.get(&(mnemonic, set)).map(|m| opcodes.matrices.index(m.clone())),
+                        matrix: matrices
+                            .get(&(mnemonic, set))
+                            .map(|m| opcodes.matrices.index(m.clone())),
                     };
                     let opcode = opcodes.index(key, &descriptions, output);
                     opcodes.records[opcode].sets |= SetMask::from(!is_absent) << set;
@@ -129,7 +134,11 @@ impl Opcodes {
 
     pub fn write(&self, output: &mut Output) {
         let source = |r: &Record| format!("OpcodeRecord {{ {}, sets: {:#x} }}", r.fields, r.sets);
-        output.array("OPCODES", "OpcodeRecord", &self.records.iter().map(source).collect::<Vec<_>>());
+        output.array(
+            "OPCODES",
+            "OpcodeRecord",
+            &self.records.iter().map(source).collect::<Vec<_>>(),
+        );
         output.item(&format!("pub const OPCODE_COUNT: usize = {};", self.records.len()));
         output.array("BEHAVIOURS", "Behaviour", &self.behaviours.items);
         output.array("MATRICES", "MatrixRecord", &self.matrices.items);

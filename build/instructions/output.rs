@@ -96,7 +96,8 @@ impl Output {
         self.item(&format!("pub const NAME_BYTES: usize = {NAME_BYTES};"));
         self.files.push(("instructions.rs".into(), self.source.into()));
         for (file, bytes) in self.files {
-            std::fs::write(folder.join(&file), bytes).map_err(|error| format!("{file}: {error}"))?;
+            std::fs::write(folder.join(&file), bytes)
+                .map_err(|error| format!("{file}: {error}"))?;
         }
         Ok(())
     }

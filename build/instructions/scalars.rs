@@ -37,7 +37,8 @@ impl Tables {
                 let (first, last): (u8, u8) = (number(first)?, number(last)?);
                 for set in sets.indexes(list)? {
                     for value in first..=last {
-                        tables[set][usize::from(value)] = scalar(meaning, rest.first(), first, value);
+                        tables[set][usize::from(value)] =
+                            scalar(meaning, rest.first(), first, value);
                     }
                 }
                 Ok(())
@@ -50,7 +51,11 @@ impl Tables {
 
     pub fn write(&self, output: &mut Output) {
         let table = |scalars: &Scalars| format!("[{}]", scalars.map(source).join(", "));
-        output.array("SCALARS", "[Scalar; 256]", &self.distinct.iter().map(table).collect::<Vec<_>>());
+        output.array(
+            "SCALARS",
+            "[Scalar; 256]",
+            &self.distinct.iter().map(table).collect::<Vec<_>>(),
+        );
     }
 }
 
@@ -76,7 +81,9 @@ fn source(scalar: Scalar) -> String {
         Scalar::Invalid => "Scalar::Invalid".into(),
         Scalar::Sgpr => "Scalar::Sgpr".into(),
         Scalar::Ttmp(index) => format!("Scalar::Ttmp({index})"),
-        Scalar::Special { single, pair: None } => format!("Scalar::Special({}, None)", special(single)),
+        Scalar::Special { single, pair: None } => {
+            format!("Scalar::Special({}, None)", special(single))
+        }
         Scalar::Special { single, pair: Some(pair) } => {
             format!("Scalar::Special({}, Some({}))", special(single), special(pair))
         }

@@ -55,7 +55,13 @@ impl Sets {
     }
 
     /// Takes, for each set, the source of the fields that other modules provide.
-    pub fn write(&self, routes: &[String], names: &[String], scalars: &[usize], output: &mut Output) {
+    pub fn write(
+        &self,
+        routes: &[String],
+        names: &[String],
+        scalars: &[usize],
+        output: &mut Output,
+    ) {
         let mut records = Vec::new();
         let mut by_processor = phf_codegen::Map::new();
         for (index, set) in self.0.iter().enumerate() {

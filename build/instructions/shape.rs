@@ -62,21 +62,27 @@ pub struct ShapeRow {
 pub fn read(folder: Folder, sets: &Sets) -> Result<HashMap<(Word, Word), Vec<ShapeRow>>> {
     let mut shapes: HashMap<_, Vec<_>> = HashMap::new();
     for (id, row) in folder.table("generated/shapes.tsv")?.iter().enumerate() {
-        row.read(|[encoding, shape, list, lanes, name, suffix, operands, modifiers, implicit, fixed], _| {
-            let form = Form {
-                name,
-                suffix: suffix.trim_end_matches("+space"),
-                has_two_spaces: suffix.ends_with("+space"),
-                operands: operands.split_whitespace().map(Operand::parse).collect::<Result<_>>()?,
-                modifiers: modifiers.split_whitespace().collect(),
-                implicit: implicit.split_whitespace().collect(),
-                fixed: Fixed::parse(fixed)?,
-            };
-            let lanes = if lanes.is_empty() { None } else { Some(number(lanes)?) };
-            let row = ShapeRow { id, sets: sets.mask(list)?, lanes, form };
-            shapes.entry((encoding, shape)).or_default().push(row);
-            Ok(())
-        })?;
+        row.read(
+            |[encoding, shape, list, lanes, name, suffix, operands, modifiers, implicit, fixed],
+             _| {
+                let form = Form {
+                    name,
+                    suffix: suffix.trim_end_matches("+space"),
+                    has_two_spaces: suffix.ends_with("+space"),
+                    operands: operands
+                        .split_whitespace()
+                        .map(Operand::parse)
+                        .collect::<Result<_>>()?,
+                    modifiers: modifiers.split_whitespace().collect(),
+                    implicit: implicit.split_whitespace().collect(),
+                    fixed: Fixed::parse(fixed)?,
+                };
+                let lanes = if lanes.is_empty() { None } else { Some(number(lanes)?) };
+                let row = ShapeRow { id, sets: sets.mask(list)?, lanes, form };
+                shapes.entry((encoding, shape)).or_default().push(row);
+                Ok(())
+            },
+        )?;
     }
     Ok(shapes)
 }

@@ -94,14 +94,15 @@ impl Slots {
         let mut compiled = Compiled { is_irregular, ..Compiled::default() };
         let mut list = Vec::new();
         for slot in slots {
-            let (start, largest) = (slot.pages[0], ((1 << slot.field.0.len()) - 1) * slot.scale as usize);
+            let (start, largest) =
+                (slot.pages[0], ((1 << slot.field.0.len()) - 1) * slot.scale as usize);
             if self.pages.has_concerns(start..start + largest + 1) {
                 compiled.checks.push(Check { field: slot.field.clone(), scale: slot.scale, start });
             }
             compiled.may_be_partial |= slot.may_be_partial;
             compiled.alternate_bits |= slot.flags[0].mask();
             compiled.flag_bits |= slot.flags[1..].iter().fold(0, |all, flag| all | flag.mask());
-            list.push(format!("SLOT_{}", self.distinct.index(slot.source()?)));
+            list.push(self.distinct.index(slot.source()?).to_string());
         }
         compiled.span = self.lists.span(list);
         Ok(compiled)
@@ -110,14 +111,17 @@ impl Slots {
     fn slots(&mut self, operand: &Operand, place: Place) -> Result<Vec<Slot>> {
         let has_modifier = |name| place.form.modifiers.contains(&name);
         let slot = match &operand.kind {
-            Kind::Off => Slot { pages: [Pages::OFF; 2], ..Slot::new("SlotKind::Off".into(), "absent") },
+            Kind::Off => {
+                Slot { pages: [Pages::OFF; 2], ..Slot::new("SlotKind::Off".into(), "absent") }
+            }
             Kind::Vcc { access } => self.vcc(access, place.lanes),
             Kind::Immediate { syntax } => self.immediate(operand.name, syntax, place.layout)?,
             Kind::Register(register) if operand.name == "vaddr" && has_modifier("dim") => {
                 return self.image_addresses(register, place);
             }
             Kind::Register(register) if operand.name == "vdata" && has_modifier("dmask") => {
-                let kind = format!("SlotKind::ImageData {{ gathers: {} }}", register.bits == Some(128));
+                let kind =
+                    format!("SlotKind::ImageData {{ gathers: {} }}", register.bits == Some(128));
                 Slot { kind, ..self.register(operand.name, register, place)? }
             }
             Kind::Register(register) => self.register(operand.name, register, place)?,
@@ -197,7 +201,8 @@ impl Slots {
 
         let is_half_written = register.bits == Some(16) && register.access == "w";
         let can_keep_part = place.form.modifiers.iter().any(|&entry| {
-            matches!(entry, "dst_unused" | "dpp_ctrl") || entry.starts_with("op_sel[") && entry.contains('3')
+            matches!(entry, "dst_unused" | "dpp_ctrl")
+                || entry.starts_with("op_sel[") && entry.contains('3')
         });
         Ok(Slot {
             kind: CODED.into(),
@@ -236,10 +241,8 @@ impl Slots {
     }
 
     pub fn write(&self, output: &mut Output) {
-        for (index, slot) in self.distinct.items.iter().enumerate() {
-            output.item(&format!("const SLOT_{index}: Slot = {slot};"));
-        }
-        output.array("SLOTS", "Slot", &self.lists.items);
+        output.array("SLOTS", "Slot", &self.distinct.items);
+        output.array("SLOT_LISTS", "u16", &self.lists.items);
         self.pages.write(output);
     }
 }

@@ -18,7 +18,9 @@ pub fn write(folder: Folder, sets: &Sets, opcodes: &Opcodes, output: &mut Output
     }
     let span_of = |mnemonic| spans.get(mnemonic).ok_or(format!("no instruction is `{mnemonic}`"));
 
-    let meaning = |span, sets, is_alias| format!("Meaning {{ opcodes: {span}, sets: {sets:#x}, can_be_written: {is_alias} }}");
+    let meaning = |span, sets, is_alias| {
+        format!("Meaning {{ opcodes: {span}, sets: {sets:#x}, can_be_written: {is_alias} }}")
+    };
     let every_set = sets.mask("all")?;
     let mut meanings: BTreeMap<Word, Vec<String>> = BTreeMap::new();
     for (mnemonic, span) in &spans {
@@ -26,7 +28,11 @@ pub fn write(folder: Folder, sets: &Sets, opcodes: &Opcodes, output: &mut Output
     }
     for row in folder.table("generated/aliases.tsv")? {
         row.read(|[alias, mnemonic, list], _| {
-            meanings.entry(alias).or_default().push(meaning(span_of(mnemonic)?, sets.mask(list)?, true));
+            meanings.entry(alias).or_default().push(meaning(
+                span_of(mnemonic)?,
+                sets.mask(list)?,
+                true,
+            ));
             Ok(())
         })?;
     }
@@ -44,7 +50,11 @@ pub fn write(folder: Folder, sets: &Sets, opcodes: &Opcodes, output: &mut Output
     let mut records = Vec::new();
     for &index in &hash.map {
         let (name, own) = (names[index], meanings[names[index]].clone());
-        records.push(format!("Spelling {{ name: {}, meanings: {} }}", output.text(name), lists.span(own)));
+        records.push(format!(
+            "Spelling {{ name: {}, meanings: {} }}",
+            output.text(name),
+            lists.span(own)
+        ));
     }
     output.array("SPELLINGS", "Spelling", &records);
     output.array("MEANINGS", "Meaning", &lists.items);

@@ -119,7 +119,9 @@ fn register_bits(form: &Form, layout: &Layout, of_acc: bool) -> u128 {
     for operand in &form.operands {
         let field = match &operand.kind {
             Kind::Register(_) if !of_acc => layout.find(operand.name),
-            Kind::Register(register) if register.has("acc") => layout.find(&format!("{}.acc", operand.name)),
+            Kind::Register(register) if register.has("acc") => {
+                layout.find(&format!("{}.acc", operand.name))
+            }
             _ => None,
         };
         bits |= field.map_or(0, |field| field.bits.mask());

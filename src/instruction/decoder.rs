@@ -162,7 +162,8 @@ fn vgpr_msb_after(instruction: &Instruction) -> u8 {
     if instruction.first.form().sets_vgpr_msb {
         return instruction.words[0];
     }
-    let leaves = || matches!(instruction.flow(), Flow::Jump | Flow::IndirectJump | Flow::Return | Flow::End);
+    let leaves =
+        || matches!(instruction.flow(), Flow::Jump | Flow::IndirectJump | Flow::Return | Flow::End);
     if instruction.vgpr_msb == 0 || leaves() { 0 } else { instruction.vgpr_msb }
 }
 

@@ -14,7 +14,12 @@ impl Instruction {
 
     /// Those in one field of the address, unless it has none. The last field takes all the rest.
     #[cold]
-    pub(super) fn image_address_registers(&self, whole: &[u8; 16], index: u8, is_last: bool) -> Option<u8> {
+    pub(super) fn image_address_registers(
+        &self,
+        whole: &[u8; 16],
+        index: u8,
+        is_last: bool,
+    ) -> Option<u8> {
         let (plain, packed) = whole.split_at(whole.len() / 2);
         let by_dimension = if self.has(Modifier::A16) { packed } else { plain };
         let dimension = self.modifier(Modifier::Dim).unwrap_or(0) as usize;

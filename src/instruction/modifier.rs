@@ -20,7 +20,8 @@ impl Instruction {
     /// ```
     #[inline]
     pub fn modifier(&self, name: Modifier) -> Option<i32> {
-        let mut records = self.first.form().modifiers().iter().chain(self.second.form().modifiers());
+        let mut records =
+            self.first.form().modifiers().iter().chain(self.second.form().modifiers());
         records.find(|record| record.name == name).map(|record| record.value(&self.words))
     }
 

@@ -1,6 +1,8 @@
 //! An instruction's operands.
 
-use super::table::{Candidate, Coding, NumberType, Scalar, Slot, SlotKind, Syntax, first_bits, word};
+use super::table::{
+    Candidate, Coding, NumberType, Scalar, Slot, SlotKind, Slots, Syntax, first_bits, word,
+};
 use super::{Instruction, Register, RegisterFile, RegisterRange};
 
 /// The code of `v0`. Below it are the scalars.
@@ -135,7 +137,7 @@ impl Instruction {
         let is_unusual = form.is_irregular || form.may_be_partial || is_dual || self.vgpr_msb != 0;
         Operands {
             instruction: self,
-            slots: form.slots().iter(),
+            slots: form.slots(),
             has_second_half: is_dual,
             are_plain: !has_bits && !is_unusual,
         }
@@ -170,7 +172,14 @@ impl Instruction {
             }
             _ => self.value(slot)?,
         };
-        Some(Operand { value, role: slot.role, access: slot.access, neg: false, abs: false, sext: false })
+        Some(Operand {
+            value,
+            role: slot.role,
+            access: slot.access,
+            neg: false,
+            abs: false,
+            sext: false,
+        })
     }
 
     /// `None` for a field of an image's address that this address does not need.
@@ -226,13 +235,15 @@ impl Instruction {
         };
         match self.set.record().scalar(code as u8) {
             Scalar::Integer(number) => OperandValue::Integer(number.into()),
-            Scalar::Special(single, pair) => {
-                OperandValue::Register(Register::Special(pair.filter(|_| count > 1).unwrap_or(single)))
-            }
+            Scalar::Special(single, pair) => OperandValue::Register(Register::Special(
+                pair.filter(|_| count > 1).unwrap_or(single),
+            )),
             Scalar::Sgpr => aligned(RegisterFile::Sgpr, code, count),
             Scalar::Ttmp(number) => aligned(RegisterFile::Ttmp, number.into(), count),
             Scalar::Float(index) => OperandValue::Float(number_type.floats()[usize::from(index)]),
-            Scalar::Literal if number_type == NumberType::F64 => OperandValue::Literal(literal(0) << 32),
+            Scalar::Literal if number_type == NumberType::F64 => {
+                OperandValue::Literal(literal(0) << 32)
+            }
             Scalar::Literal => OperandValue::Literal(literal(0)),
             Scalar::Literal64 => OperandValue::Literal(literal(0) | literal(1) << 32),
             // The decoder gives no instruction with such an operand.
@@ -251,7 +262,7 @@ fn aligned(file: RegisterFile, number: u32, count: u8) -> OperandValue {
 
 struct Operands<'a> {
     instruction: &'a Instruction,
-    slots: std::slice::Iter<'static, Slot>,
+    slots: Slots,
     has_second_half: bool,
     are_plain: bool,
 }
@@ -270,7 +281,7 @@ impl Iterator for Operands<'_> {
                 Some(Some(operand)) => return Some(operand),
                 Some(None) => {}
                 None if self.has_second_half => {
-                    self.slots = self.instruction.second.form().slots().iter();
+                    self.slots = self.instruction.second.form().slots();
                     self.has_second_half = false;
                 }
                 None => return None,

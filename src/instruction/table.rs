@@ -203,7 +203,8 @@ impl Route {
     #[inline]
     pub fn of(map: &RouteMap, words: &Words) -> Self {
         let word = word(words, 0);
-        let [a, b, c, d, e, f, shift, length] = map[(word >> (u32::BITS - Self::TOP_BITS)) as usize];
+        let [a, b, c, d, e, f, shift, length] =
+            map[(word >> (u32::BITS - Self::TOP_BITS)) as usize];
         let (block, mask) = (u32::from_le_bytes([a, b, c, d]), u16::from_le_bytes([e, f]));
         let opcode = word.wrapping_shr(shift.into()) & u32::from(mask);
         Self { entry: &DISPATCH[(block + opcode) as usize], length }
@@ -353,15 +354,16 @@ impl Form {
 
     #[inline]
     pub fn concern(&self, words: &Words, concerns: &Concerns) -> Concern {
-        let window = |start: usize| u64::from_le_bytes(*words[start..].first_chunk().expect("8 bytes"));
+        let window =
+            |start: usize| u64::from_le_bytes(*words[start..].first_chunk().expect("8 bytes"));
         let Checks { early, late } = &self.checks;
         let concern = self.concern | late.concern(window(4), concerns);
         early.iter().fold(concern, |all, check| all | check.concern(window(0), concerns))
     }
 
     #[inline]
-    pub fn slots(&self) -> &'static [Slot] {
-        &SLOTS[self.slots.range()]
+    pub fn slots(&self) -> Slots {
+        Slots(SLOT_LISTS[self.slots.range()].iter())
     }
 
     #[inline]
@@ -379,6 +381,18 @@ impl Form {
 #[inline]
 pub fn first_bits(words: &Words) -> u128 {
     u128::from_le_bytes(*words.first_chunk().expect("there are more words than four"))
+}
+
+#[derive(Clone)]
+pub struct Slots(std::slice::Iter<'static, u16>);
+
+impl Iterator for Slots {
+    type Item = &'static Slot;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'static Slot> {
+        self.0.next().map(|&index| &SLOTS[usize::from(index)])
+    }
 }
 
 /// One operand of a form.

@@ -1,8 +1,13 @@
 //! The decoder's careful path, for all but plain instructions with ordinary operands.
 
 use super::operand::{FIRST_VECTOR, VECTOR_REGISTERS};
-use super::table::{Candidate, Concerns, DOUBTFUL, INVALID, LITERAL, Route, RouteMap, Scalar, Slot, SlotKind};
-use super::{Encoding, Instruction, Opcode, OperandValue, Register, RegisterFile, RegisterRange, SpecialRegister};
+use super::table::{
+    Candidate, Concerns, DOUBTFUL, INVALID, LITERAL, Route, RouteMap, Scalar, Slot, SlotKind,
+};
+use super::{
+    Encoding, Instruction, Opcode, OperandValue, Register, RegisterFile, RegisterRange,
+    SpecialRegister,
+};
 
 const WORD_BYTES: u8 = 4;
 const SGPRS: u16 = 106;
@@ -12,7 +17,9 @@ impl Instruction {
     /// Works out which instruction the words are, given that `available` bytes of them are code.
     pub(super) fn identify(&mut self, available: usize) {
         (self.first, self.second, self.length) = match self.valid_halves() {
-            Some((first, second, length)) if usize::from(length) <= available => (first, second, length),
+            Some((first, second, length)) if usize::from(length) <= available => {
+                (first, second, length)
+            }
             _ => (Candidate::DATA, Candidate::DATA, available.min(WORD_BYTES.into()) as u8),
         };
     }
@@ -68,7 +75,8 @@ impl Instruction {
                 }
             }
         }
-        (shared_bytes <= form.literal_bytes.max(constant_bytes)).then_some(plain_length + shared_bytes)
+        (shared_bytes <= form.literal_bytes.max(constant_bytes))
+            .then_some(plain_length + shared_bytes)
     }
 
     /// The size of the literal that a source asks for, or 0.

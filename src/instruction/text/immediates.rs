@@ -36,8 +36,12 @@ impl<L: Listener> Line<'_, L> {
                 self.decimal(value >> 2);
                 self.text([".x", ".y", ".z", ".w"][bits(value, 0, 2) as usize]);
             }
-            Syntax::Parameter => self.name_or_invalid(instruction, NameTable::Parameter, "invalid_param_", value),
-            Syntax::Target => self.name_or_invalid(instruction, NameTable::Target, "invalid_target_", value),
+            Syntax::Parameter => {
+                self.name_or_invalid(instruction, NameTable::Parameter, "invalid_param_", value)
+            }
+            Syntax::Target => {
+                self.name_or_invalid(instruction, NameTable::Target, "invalid_target_", value)
+            }
         }
         self.end(kind);
     }
@@ -48,7 +52,9 @@ impl<L: Listener> Line<'_, L> {
             Syntax::Hex => self.signed_hex(value),
             Syntax::Extended => self.signed_hex(bits(value, 0, 16)),
             Syntax::Small => self.bits_of_type(instruction, NumberType::B32, value.cast_unsigned()),
-            Syntax::Double => self.wide_literal(instruction, NumberType::F64, value.cast_unsigned()),
+            Syntax::Double => {
+                self.wide_literal(instruction, NumberType::F64, value.cast_unsigned())
+            }
             _ => self.decimal(value),
         }
     }
@@ -59,7 +65,13 @@ impl<L: Listener> Line<'_, L> {
     }
 
     #[inline]
-    fn name_or_invalid(&mut self, instruction: &Instruction, table: NameTable, prefix: &str, value: i64) {
+    fn name_or_invalid(
+        &mut self,
+        instruction: &Instruction,
+        table: NameTable,
+        prefix: &str,
+        value: i64,
+    ) {
         if let Some(name) = instruction.set.record().name(table, value) {
             return self.name(name);
         }
@@ -93,7 +105,8 @@ impl<L: Listener> Line<'_, L> {
     }
 
     fn delay(&mut self, instruction: &Instruction) {
-        const TABLES: [NameTable; 3] = [NameTable::Instid0, NameTable::Instskip, NameTable::Instid1];
+        const TABLES: [NameTable; 3] =
+            [NameTable::Instid0, NameTable::Instskip, NameTable::Instid1];
         let start = self.len();
         for (part, table) in instruction.first.form().modifiers().iter().zip(TABLES) {
             let value = part.value(&instruction.words);
@@ -140,7 +153,9 @@ impl<L: Listener> Line<'_, L> {
             Some("MSG_GS" | "MSG_GS_DONE") => {
                 set.name(NameTable::GsOp, operation).map(|name| (Some(name), operation != 0))
             }
-            Some("MSG_SYSMSG") => set.name(NameTable::SystemOp, operation).map(|name| (Some(name), false)),
+            Some("MSG_SYSMSG") => {
+                set.name(NameTable::SystemOp, operation).map(|name| (Some(name), false))
+            }
             _ => (operation == 0).then_some((None, false)),
         };
         match (name, arguments) {

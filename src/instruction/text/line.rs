@@ -87,7 +87,8 @@ impl<'a, L: Listener> Line<'a, L> {
     #[inline(always)]
     pub fn piece_from(&mut self, piece: &Piece, start: usize) {
         let [.., length] = *piece;
-        self.buffer[self.length % MAX_TEXT..][..piece.len() - start].copy_from_slice(&piece[start..]);
+        self.buffer[self.length % MAX_TEXT..][..piece.len() - start]
+            .copy_from_slice(&piece[start..]);
         self.length += usize::from(length) - start;
     }
 
@@ -187,8 +188,11 @@ static SMALL_NUMBERS: [[u8; 4]; 1000] = {
     let mut texts = [[0; 4]; 1000];
     let mut number = 0;
     while number < texts.len() {
-        let [hundreds, tens, ones] =
-            [b'0' + (number / 100) as u8, b'0' + (number / 10 % 10) as u8, b'0' + (number % 10) as u8];
+        let [hundreds, tens, ones] = [
+            b'0' + (number / 100) as u8,
+            b'0' + (number / 10 % 10) as u8,
+            b'0' + (number % 10) as u8,
+        ];
         texts[number] = match number {
             0..10 => [ones, 0, 0, 1],
             10..100 => [tens, ones, 0, 2],

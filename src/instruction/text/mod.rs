@@ -114,7 +114,9 @@ impl<L: Listener> Line<'_, L> {
     #[inline(always)]
     fn instruction(&mut self, instruction: &Instruction) {
         match instruction.opcode() {
-            Some(opcode) if instruction.second == Candidate::DATA => self.operation(instruction, opcode),
+            Some(opcode) if instruction.second == Candidate::DATA => {
+                self.operation(instruction, opcode)
+            }
             Some(_) => self.dual(instruction),
             None => self.data(instruction),
         }

@@ -102,11 +102,15 @@ impl<L: Listener> Line<'_, L> {
     fn swizzle(&mut self, instruction: &Instruction, value: i64) {
         let later_mode = instruction.set.record().name(NameTable::SwizzleMode, value >> 13);
         match (value >> 8, later_mode.map(|mode| mode.as_str())) {
-            (..0x80, _) => self.masked_swizzle(bits(value, 0, 5), bits(value, 5, 5), bits(value, 10, 5)),
+            (..0x80, _) => {
+                self.masked_swizzle(bits(value, 0, 5), bits(value, 5, 5), bits(value, 10, 5))
+            }
             (0x80, _) => {
                 self.swizzle_call("QUAD_PERM", &[0, 1, 2, 3].map(|lane| bits(value, 2 * lane, 2)));
             }
-            (_, Some(mode @ "ROTATE")) => self.swizzle_call(mode, &[bits(value, 10, 1), bits(value, 5, 5)]),
+            (_, Some(mode @ "ROTATE")) => {
+                self.swizzle_call(mode, &[bits(value, 10, 1), bits(value, 5, 5)])
+            }
             (_, Some(mode)) => self.swizzle_call(mode, &[bits(value, 0, 5)]),
             _ => self.decimal(value),
         }

@@ -4,7 +4,7 @@ use super::TextKind;
 use super::constants::is_bare_number;
 use super::line::{Line, Listener};
 use crate::instruction::operand::VECTOR_REGISTERS;
-use crate::instruction::table::{Piece, Slot, SlotKind, Syntax};
+use crate::instruction::table::{Piece, Slot, SlotKind, Slots, Syntax};
 use crate::instruction::{
     Half, Instruction, OperandRole, OperandValue, Register, RegisterFile, RegisterRange,
 };
@@ -12,10 +12,10 @@ use crate::instruction::{
 impl<L: Listener> Line<'_, L> {
     /// Operands without flags, which are nearly all.
     #[inline(always)]
-    pub fn plain_operands(&mut self, instruction: &Instruction, slots: &[Slot]) {
-        if let Some((first, rest)) = slots.split_first() {
+    pub fn plain_operands(&mut self, instruction: &Instruction, mut slots: Slots) {
+        if let Some(first) = slots.next() {
             self.plain_operand(instruction, first, true);
-            rest.iter().for_each(|slot| self.plain_operand(instruction, slot, false));
+            slots.for_each(|slot| self.plain_operand(instruction, slot, false));
         }
     }
 
@@ -36,7 +36,11 @@ impl<L: Listener> Line<'_, L> {
         if SEPARATOR > 0 {
             self.end_at(TextKind::Punctuation, start + SEPARATOR);
         }
-        self.end(if piece[2].is_ascii_alphabetic() { TextKind::Register } else { TextKind::Number });
+        self.end(if piece[2].is_ascii_alphabetic() {
+            TextKind::Register
+        } else {
+            TextKind::Number
+        });
     }
 
     #[inline(never)]
@@ -59,7 +63,7 @@ impl<L: Listener> Line<'_, L> {
         if form.is_irregular {
             return self.irregular_operands(instruction);
         }
-        for (index, slot) in form.slots().iter().enumerate() {
+        for (index, slot) in form.slots().enumerate() {
             if matches!(slot.kind, SlotKind::Coded) {
                 self.separator(index == 0);
                 self.with_flags(instruction, slot);
@@ -72,11 +76,13 @@ impl<L: Listener> Line<'_, L> {
     /// An image's addresses are in brackets if there are several; an export's target has no comma.
     #[cold]
     fn irregular_operands(&mut self, instruction: &Instruction) {
-        let present = instruction.first.form().slots().iter().filter(|slot| instruction.value(slot).is_some());
+        let present =
+            instruction.first.form().slots().filter(|slot| instruction.value(slot).is_some());
         let is_address = |slot: &&Slot| slot.role == OperandRole::Address;
         let addresses = present.clone().filter(is_address).count();
         // A tensor's descriptors are in the fields of addresses, but are no list.
-        let has_list = addresses > 1 && present.clone().any(|slot| slot.role == OperandRole::Resource);
+        let has_list =
+            addresses > 1 && present.clone().any(|slot| slot.role == OperandRole::Resource);
 
         let (mut is_first, mut listed) = (true, 0);
         for slot in present {
@@ -110,7 +116,9 @@ impl<L: Listener> Line<'_, L> {
             self.punctuation(before);
         }
         match slot.piece(words) {
-            piece @ &[.., length] if length > 0 && instruction.vgpr_msb == 0 => self.ready_operand::<0>(piece),
+            piece @ &[.., length] if length > 0 && instruction.vgpr_msb == 0 => {
+                self.ready_operand::<0>(piece)
+            }
             _ => self.value(instruction, slot),
         }
         if !after.is_empty() {
@@ -136,7 +144,9 @@ impl<L: Listener> Line<'_, L> {
     /// A VGPR above 255 prints as its field has it, and then whole in a comment.
     fn register(&mut self, register: Register) {
         match register {
-            Register::Range(range) if range.file == RegisterFile::Vgpr && range.first >= VECTOR_REGISTERS => {
+            Register::Range(range)
+                if range.file == RegisterFile::Vgpr && range.first >= VECTOR_REGISTERS =>
+            {
                 let first = range.first % VECTOR_REGISTERS;
                 self.register(Register::Range(RegisterRange { first, ..range }));
                 self.punctuation(" ");

@@ -32,7 +32,9 @@ impl Target {
     /// Each set, in each of its wave sizes.
     pub fn all() -> Vec<Self> {
         let firsts = InstructionSet::all().map(|set| set.processors().next().unwrap());
-        firsts.flat_map(|first| first.wave_sizes.iter().map(|&size| Self::new(first, size))).collect()
+        firsts
+            .flat_map(|first| first.wave_sizes.iter().map(|&size| Self::new(first, size)))
+            .collect()
     }
 
     pub fn decoder(self, code: &[u8]) -> Decoder<'_> {
@@ -51,10 +53,13 @@ impl Target {
         let has_ours = |range: &str| {
             let (first, last) = range.split_once("..").unwrap_or((range, range));
             let starts_by_now = names[..=position].iter().any(|set| set.contains(&first));
-            range == "all" || starts_by_now && names[position..].iter().any(|set| set.contains(&last))
+            range == "all"
+                || starts_by_now && names[position..].iter().any(|set| set.contains(&last))
         };
         let rows = EXAMPLES.lines().skip(2).map(|line| line.split('\t').collect::<Vec<_>>());
-        rows.filter(|cells| cells[2].split(',').any(has_ours)).map(|cells| Example::new(&cells)).collect()
+        rows.filter(|cells| cells[2].split(',').any(has_ours))
+            .map(|cells| Example::new(&cells))
+            .collect()
     }
 }
 
@@ -101,8 +106,20 @@ impl Random {
     pub fn variation(&mut self, example: &[u8]) -> Code {
         // Those that an inline constant could stand for, in one type or another, and their neighbours.
         const LITERALS: [u32; 14] = [
-            0, 1, 64, 65, 0xffff_fff0, 0xffff_ffef, 0xfff0, 0x3c00, 0x3f80, 0x3c00_3c00,
-            0x3f80_0000, 0x3ff0_0000, 0x3e22_f983, 0x1_0001,
+            0,
+            1,
+            64,
+            65,
+            0xffff_fff0,
+            0xffff_ffef,
+            0xfff0,
+            0x3c00,
+            0x3f80,
+            0x3c00_3c00,
+            0x3f80_0000,
+            0x3ff0_0000,
+            0x3e22_f983,
+            0x1_0001,
         ];
         // Where the encodings keep their sources.
         const SOURCES: [(usize, usize); 8] =
@@ -137,6 +154,7 @@ impl Random {
     fn source(&mut self, is_longer: bool) -> u64 {
         const LONGER: [usize; 8] = [255, 255, 255, 254, 249, 250, 233, 234];
         let (first, count) = [(100, 32), (188, 24), (228, 28), (240, 9), (496, 16)][self.below(5)];
-        (if is_longer { LONGER[self.below(LONGER.len())] } else { first + self.below(count) }) as u64
+        (if is_longer { LONGER[self.below(LONGER.len())] } else { first + self.below(count) })
+            as u64
     }
 }

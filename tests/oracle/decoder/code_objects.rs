@@ -43,9 +43,8 @@ impl CodeObject {
 /// Calls `visit` with each code object under `path` that has code.
 pub fn for_each(path: &Path, mut visit: impl FnMut(CodeObject)) {
     let inputs = if path.ends_with("mojo") { kept_as_data(path) } else { vec![path.into()] };
-    let convert = |found: scan::Object| {
-        CodeObject::new(found.code.target?.processor, found.bytes?.to_vec())
-    };
+    let convert =
+        |found: scan::Object| CodeObject::new(found.code.target?.processor, found.bytes?.to_vec());
     Scanner::new().keep_bytes().stream(inputs, convert, |object| {
         object.into_iter().for_each(&mut visit);
         ControlFlow::Continue(())

@@ -49,7 +49,15 @@ fn gfx6_and_gfx7_read_as_the_compiler_prints_them() {
         for level in ["-O0", "-O2"] {
             let clang = || {
                 let mut command = Command::new("clang-22");
-                command.args(["-x", "cl", "-", "-nogpulib", "-target", "amdgcn-mesa-mesa3d", level]);
+                command.args([
+                    "-x",
+                    "cl",
+                    "-",
+                    "-nogpulib",
+                    "-target",
+                    "amdgcn-mesa-mesa3d",
+                    level,
+                ]);
                 command.arg(format!("-mcpu={}", target.processor));
                 command
             };
@@ -58,7 +66,9 @@ fn gfx6_and_gfx7_read_as_the_compiler_prints_them() {
 
             let lines = listing.lines().filter_map(|line| line.strip_prefix('\t'));
             let lines = lines.map(|line| line.split(';').next().unwrap().trim());
-            let expected: Vec<_> = lines.filter(|line| line.starts_with(char::is_alphabetic) && !line.contains('=')).collect();
+            let expected: Vec<_> = lines
+                .filter(|line| line.starts_with(char::is_alphabetic) && !line.contains('='))
+                .collect();
             assert!(expected.len() > 300, "{listing}");
 
             // Between the functions lie padding and the kernel's header.
@@ -66,7 +76,8 @@ fn gfx6_and_gfx7_read_as_the_compiler_prints_them() {
             let mut skipped = 0;
             for line in &expected {
                 let position = decoded.position(|instruction| reads_as(&instruction, line));
-                skipped += position.unwrap_or_else(|| panic!("{} lacks `{line}`", target.processor));
+                skipped +=
+                    position.unwrap_or_else(|| panic!("{} lacks `{line}`", target.processor));
             }
             assert!(skipped <= 2 * 64, "{skipped} words are not in the listing");
         }
@@ -101,13 +112,16 @@ fn high_vgprs_read_as_in_llvm_objdump() {
     let object = folder.path().join("high.o");
     let source: String = code.iter().map(|byte| format!(".byte {byte}\n")).collect();
     let mut assembler = Command::new("llvm-mc-22");
-    assembler.args(["-triple", TRIPLE, "-mcpu", target.processor, "-filetype=obj", "-o"]).arg(&object);
+    assembler
+        .args(["-triple", TRIPLE, "-mcpu", target.processor, "-filetype=obj", "-o"])
+        .arg(&object);
     succeeds(&mut assembler, &source);
     let mut objdump = Command::new("llvm-objdump-22");
     objdump.args(["-d", "-z"]).arg(format!("--mattr={}", features(target))).arg(&object);
     let listing = succeeds(&mut objdump, "");
 
-    let theirs: Vec<_> = listing.lines().filter_map(|line| Some(line.rsplit_once("// ")?.0.trim())).collect();
+    let theirs: Vec<_> =
+        listing.lines().filter_map(|line| Some(line.rsplit_once("// ")?.0.trim())).collect();
     let ours: Vec<_> = target.decoder(&code).map(|instruction| instruction.to_string()).collect();
     assert!(ours.iter().filter(|text| text.contains("/*v")).count() > 1000);
     assert_eq!(ours.len(), theirs.len());

@@ -49,12 +49,20 @@ fn every_distinct_instruction_reads_as_in_llvm() {
         disassemble(target, &Vec::from_iter(codes), |code, answer| {
             let ours = target.decode(code).to_string();
             if answer != (Answer::Instruction { length: code.len(), text: &ours }) {
-                wrong.push(format!("{} {code:02x?}\n  ours: {ours}\n  LLVM: {answer:?}", target.processor));
+                wrong.push(format!(
+                    "{} {code:02x?}\n  ours: {ours}\n  LLVM: {answer:?}",
+                    target.processor
+                ));
             }
         });
     }
     assert!(total > 8_000_000, "{total}");
-    assert!(wrong.is_empty(), "{} differ\n{}", wrong.len(), wrong[..wrong.len().min(20)].join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{} differ\n{}",
+        wrong.len(),
+        wrong[..wrong.len().min(20)].join("\n")
+    );
 }
 
 /// Where a symbol has a size, that is what leaving out the padding must give.
@@ -70,11 +78,19 @@ fn functions_end_where_their_symbols_say() {
                 sized += usize::from(size > 0);
                 if size > 0 && function.remaining().len() != size {
                     let found = function.remaining().len();
-                    wrong.push(format!("{set} {start:#x}: {found}, not {size}: {:?}", function.last()));
+                    wrong.push(format!(
+                        "{set} {start:#x}: {found}, not {size}: {:?}",
+                        function.last()
+                    ));
                 }
             }
         });
     }
     assert!(sized > 30_000, "{sized}");
-    assert!(wrong.is_empty(), "{} of {sized}\n{}", wrong.len(), wrong[..wrong.len().min(20)].join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{} of {sized}\n{}",
+        wrong.len(),
+        wrong[..wrong.len().min(20)].join("\n")
+    );
 }

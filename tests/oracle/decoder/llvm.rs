@@ -15,7 +15,8 @@ pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
 static PROBE: LazyLock<PathBuf> = LazyLock::new(|| {
     let flags = run(Command::new("llvm-config-22").args(["--cxxflags", "--ldflags", "--libs"]), "");
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tools/instructions/probe.cpp");
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("probe-{}", std::process::id()));
+    let program =
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("probe-{}", std::process::id()));
     let mut compiler = Command::new("clang++-22");
     compiler.arg("-O1").arg(source).args(flags.stdout.split_whitespace()).arg("-o").arg(&program);
     let compiled = run(&mut compiler, "");
@@ -35,9 +36,14 @@ pub fn run(command: &mut Command, input: &str) -> Output {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input.as_bytes()).unwrap();
     std::io::Seek::rewind(&mut file).unwrap();
-    let output = command.stdin(file).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let output =
+        command.stdin(file).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { succeeded: output.status.success(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Output {
+        succeeded: output.status.success(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 pub fn features(target: Target) -> String {
@@ -58,9 +64,17 @@ pub enum Answer<'a> {
 }
 
 /// Calls `check` with each of `codes` and what LLVM makes of its first instruction.
-pub fn disassemble<C: AsRef<[u8]> + Sync>(target: Target, codes: &[C], mut check: impl FnMut(&C, Answer)) {
+pub fn disassemble<C: AsRef<[u8]> + Sync>(
+    target: Target,
+    codes: &[C],
+    mut check: impl FnMut(&C, Answer),
+) {
     let mut command = Command::new(&*PROBE);
-    command.arg(target.processor).arg(features(target)).stdin(Stdio::piped()).stdout(Stdio::piped());
+    command
+        .arg(target.processor)
+        .arg(features(target))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
     let mut probe = command.spawn().unwrap();
     let mut questions = BufWriter::new(probe.stdin.take().unwrap());
     let mut answers = BufReader::new(probe.stdout.take().unwrap()).lines();
@@ -68,7 +82,11 @@ pub fn disassemble<C: AsRef<[u8]> + Sync>(target: Target, codes: &[C], mut check
         scope.spawn(move || {
             for code in codes {
                 let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
-                let hex: Vec<_> = code.as_ref().iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect();
+                let hex: Vec<_> = code
+                    .as_ref()
+                    .iter()
+                    .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])
+                    .collect();
                 // It fails only if the probe has died, which the reader reports.
                 drop(questions.write_all(&[b"decode ", &hex[..], b"\n"].concat()));
             }
@@ -94,13 +112,16 @@ pub fn assemble(target: Target, lines: &[&str]) -> Vec<Result<Vec<u8>, String>> 
 
     let mut errors = vec![None; lines.len()];
     for line in output.stderr.lines().rev() {
-        if let ["<stdin>", number, _, " error", message] = line.splitn(5, ':').collect::<Vec<_>>()[..] {
+        if let ["<stdin>", number, _, " error", message] =
+            line.splitn(5, ':').collect::<Vec<_>>()[..]
+        {
             errors[number.parse::<usize>().unwrap() - 1] = Some(message.trim().to_string());
         }
     }
     let mut encodings = output.stdout.lines().filter_map(|line| line.split_once("encoding: ["));
     let mut next_encoding = || {
-        let (_, list) = encodings.next().unwrap_or_else(|| panic!("llvm-mc gave up: {}", output.stderr));
+        let (_, list) =
+            encodings.next().unwrap_or_else(|| panic!("llvm-mc gave up: {}", output.stderr));
         from_hex(&list.replace("0x", "").replace([',', ']'], ""))
     };
     errors.into_iter().map(|error| error.map_or_else(|| Ok(next_encoding()), Err)).collect()

@@ -37,7 +37,8 @@ fn agreement(target: Target, codes: &[Code]) -> f64 {
 
     let reassembled = |text: &dyn Fn(&Difference) -> Option<String>| {
         // The assembler must refuse this line, and quickly, as it does not with an unknown mnemonic.
-        let lines: Vec<_> = differences.iter().map(|each| text(each).unwrap_or("s_nop".into())).collect();
+        let lines: Vec<_> =
+            differences.iter().map(|each| text(each).unwrap_or("s_nop".into())).collect();
         assemble(target, &lines.iter().map(String::as_str).collect::<Vec<_>>())
     };
     let ours = reassembled(&|each| each.ours.opcode().map(|_| each.ours.to_string()));
@@ -49,7 +50,12 @@ fn agreement(target: Target, codes: &[Code]) -> f64 {
             wrong.push(format!("{:02x?}\n  ours: {ours}\n  LLVM: {theirs:?}", &code[..12]));
         }
     }
-    assert!(wrong.is_empty(), "{target:?}: {} words\n{}", wrong.len(), wrong[..wrong.len().min(10)].join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{target:?}: {} words\n{}",
+        wrong.len(),
+        wrong[..wrong.len().min(10)].join("\n")
+    );
     agreed as f64 / codes.len() as f64
 }
 
@@ -64,7 +70,8 @@ impl Difference {
             (Some(_), Err(_)) => true,
             (Some((length, _)), Ok(bytes)) => {
                 let is_other_encoding = bytes.len() != *length || bytes[3] != self.code[3];
-                is_other_encoding || ours.as_ref().is_ok_and(|ours| distance(ours) < distance(bytes))
+                is_other_encoding
+                    || ours.as_ref().is_ok_and(|ours| distance(ours) < distance(bytes))
             }
         }
     }
@@ -76,7 +83,8 @@ impl Difference {
             // It prints most misaligned registers and most spare bits of op_sel, but refuses a few.
             // And it has no class for three of the trap handler's registers.
             let is_misaligned = assembled.as_ref().is_err_and(|error| error.contains("aligned"));
-            let has_halves = ours.contains("op_sel:") && (ours.contains(".l") || ours.contains(".h"));
+            let has_halves =
+                ours.contains("op_sel:") && (ours.contains(".l") || ours.contains(".h"));
             return is_misaligned || has_halves || ours.contains("load_b96 ttmp");
         };
         if self.ours.opcode().is_none() {
@@ -84,7 +92,8 @@ impl Difference {
             return theirs.contains("src_lds_direct") || theirs.contains("lit64(");
         }
         // A spare bit of op_sel makes LLVM drop the others too, and the halves that they pick.
-        let without_halves: Vec<_> = ours.split(' ').filter(|word| !word.starts_with("op_sel:")).collect();
+        let without_halves: Vec<_> =
+            ours.split(' ').filter(|word| !word.starts_with("op_sel:")).collect();
         let without_halves = without_halves.join(" ").replace(".l", "").replace(".h", "");
         // For SDWA's unused values, LLVM prints whatever lies beside its table.
         let has_unused_value = ours.contains("_sel:7") || ours.contains("dst_unused:3");
@@ -161,9 +170,12 @@ fn named_immediates_read_as_in_llvm_for_all_values() {
 fn every_pair_of_dual_halves_reads_as_in_llvm() {
     for name in ["gfx1100", "gfx1201", "gfx1250"] {
         // With both opcodes in the first word's bits 25:17, or else in its bits 23:12.
-        let pairs = (0..1 << 9).map(|opcodes| [0xc800_0101_u32 | opcodes << 17, 0x0402_0102, 0x1234]);
-        let longer = (0..1 << 12).map(|opcodes| [0xcf00_0102 | opcodes << 12, 0x0000_0104, 0x0800_0006]);
-        let code = |words: [u32; 3]| std::array::from_fn(|at| words[at / 4 % 3].to_le_bytes()[at % 4]);
+        let pairs =
+            (0..1 << 9).map(|opcodes| [0xc800_0101_u32 | opcodes << 17, 0x0402_0102, 0x1234]);
+        let longer =
+            (0..1 << 12).map(|opcodes| [0xcf00_0102 | opcodes << 12, 0x0000_0104, 0x0800_0006]);
+        let code =
+            |words: [u32; 3]| std::array::from_fn(|at| words[at / 4 % 3].to_le_bytes()[at % 4]);
         let codes: Vec<Code> = pairs.chain(longer).map(code).collect();
         let target = Target::named(name);
         assert!(codes.iter().filter(|code| target.decode(*code).halves().is_some()).count() > 150);
@@ -175,7 +187,8 @@ fn every_pair_of_dual_halves_reads_as_in_llvm() {
 #[test]
 fn gfx6_and_gfx7_survive_a_round_trip_through_the_assembler() {
     for target in ["gfx600", "gfx700"].map(Target::named) {
-        let mut instructions: Vec<_> = variations(target, 60).iter().map(|code| target.decode(code)).collect();
+        let mut instructions: Vec<_> =
+            variations(target, 60).iter().map(|code| target.decode(code)).collect();
         instructions.retain(|instruction| instruction.opcode().is_some());
         let texts: Vec<_> = instructions.iter().map(Instruction::to_string).collect();
         let assembled = assemble(target, &texts.iter().map(String::as_str).collect::<Vec<_>>());
@@ -187,13 +200,16 @@ fn gfx6_and_gfx7_survive_a_round_trip_through_the_assembler() {
             let again = target.decode(&bytes);
             // It holds a literal as an inline constant, or an offset in the instruction, if it can.
             // Several masks of a swizzle can mean the same, and it exports whole pairs of halves.
-            let is_respelt = again.length() < instruction.length() || text.contains("BITMASK_PERM") || text.contains(" compr");
+            let is_respelt = again.length() < instruction.length()
+                || text.contains("BITMASK_PERM")
+                || text.contains(" compr");
             assert!(again.to_string() == *text || is_respelt, "{text} came back as {again}");
             same_bytes += usize::from(again.bytes() == instruction.bytes());
             confirmed.extend(again.opcode().filter(|_| again.bytes() == instruction.bytes()));
         }
         assert!(same_bytes * 10 > instructions.len() * 8, "{same_bytes} of {}", instructions.len());
-        let missed: Vec<_> = target.set.opcodes().filter(|opcode| !confirmed.contains(opcode)).collect();
+        let missed: Vec<_> =
+            target.set.opcodes().filter(|opcode| !confirmed.contains(opcode)).collect();
         assert_eq!(missed, []);
     }
 }
