@@ -6,6 +6,7 @@
 #[path = "../tests/oracle/decoder/code_objects.rs"]
 mod code_objects;
 
+use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -75,16 +76,21 @@ fn timed<T>(work: impl FnOnce() -> T) -> Duration {
     start.elapsed()
 }
 
+/// One run for each processor, since llvm-objdump reads all its files as the first one's.
 fn llvm_objdump(objects: &[CodeObject]) -> Duration {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let mut command = Command::new("llvm-objdump-22");
-    command.arg("-d").current_dir(&folder).stdout(Stdio::null());
+    let mut files = BTreeMap::<_, Vec<_>>::new();
     for (index, object) in objects.iter().enumerate() {
-        std::fs::write(folder.path().join(index.to_string()), &object.bytes)
-            .expect("room for a copy");
-        command.arg(index.to_string());
+        let path = folder.path().join(index.to_string());
+        std::fs::write(&path, &object.bytes).expect("room for a copy");
+        files.entry(object.processor).or_default().push(path);
     }
-    timed(|| assert!(command.status().expect("llvm-objdump-22").success()))
+    let run = |files| {
+        let status =
+            Command::new("llvm-objdump-22").arg("-d").args(files).stdout(Stdio::null()).status();
+        assert!(status.expect("llvm-objdump-22").success());
+    };
+    timed(|| files.into_values().for_each(run))
 }
 
 /// As a search for some instructions does.

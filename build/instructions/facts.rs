@@ -2,33 +2,61 @@
 
 use std::collections::HashMap;
 
-use super::rows::{Result, Word, variant};
+use super::layout::PLAIN;
+use super::output::{Output, Pool, record};
+use super::rows::{Folder, Result, Word, variant};
 use super::rules::Rules;
+use super::sets::Sets;
 
-pub const FILES: [Word; 2] = ["behaviour.txt", "memory.txt"];
-const KEYS: [&str; 11] = [
-    "class",
-    "flow",
-    "hides-registers",
-    "fp8",
-    "absent",
-    "space",
-    "kind",
-    "bytes",
-    "stride",
-    "unit",
-    "lds",
-];
+const FILES: [Word; 2] = ["behaviour.txt", "memory.txt"];
+const KEYS: &str = "class flow hides-registers fp8 absent space kind bytes stride unit lds";
 
-pub struct Facts(HashMap<Word, Word>);
+#[derive(Clone, Copy)]
+pub struct Behaviour {
+    /// In `BEHAVIOURS`.
+    pub index: usize,
+    pub is_absent: bool,
+}
+
+pub struct Behaviours {
+    rules: Rules,
+    records: Pool<String>,
+    by_rules: HashMap<Vec<usize>, Behaviour>,
+}
+
+impl Behaviours {
+    pub fn read(folder: Folder, sets: &Sets) -> Result<Self> {
+        let rules = Rules::read(folder, &FILES, sets)?;
+        Ok(Self { rules, records: Pool::default(), by_rules: HashMap::new() })
+    }
+
+    pub fn of(&mut self, set: usize, encoding: Word, mnemonic: Word) -> Result<Behaviour> {
+        let indexes = self.rules.about(set, encoding, PLAIN, mnemonic);
+        if let Some(&known) = self.by_rules.get(&indexes) {
+            return Ok(known);
+        }
+        let facts = Facts::new(indexes.iter().flat_map(|&index| &self.rules.all[index].words))?;
+        let index = self.records.index(facts.source()?);
+        let behaviour = Behaviour { index, is_absent: facts.0.contains_key("absent") };
+        self.by_rules.insert(indexes, behaviour);
+        Ok(behaviour)
+    }
+
+    pub fn write(&self, output: &mut Output) -> Result<()> {
+        output.array("BEHAVIOURS", "Behaviour", &self.records.items);
+        self.rules.check_that_all_matched()
+    }
+}
+
+struct Facts(HashMap<Word, Word>);
 
 impl Facts {
-    /// What the rules with these indexes say, where later ones win.
-    pub fn new(rules: &Rules, indexes: &[usize]) -> Result<Self> {
+    /// Later words win.
+    fn new<'a>(words: impl Iterator<Item = &'a Word>) -> Result<Self> {
         let mut facts = HashMap::new();
-        for word in indexes.iter().flat_map(|&index| &rules.all[index].words) {
+        for word in words {
             let (key, value) = word.split_once('=').unwrap_or((word, ""));
-            if !KEYS.contains(&key) {
+            if !KEYS.split(' ').any(|known| known == key) {
                 return Err(format!("`{key}` is no fact that {FILES:?} can state"));
             }
             facts.insert(key, value);
@@ -36,20 +64,17 @@ impl Facts {
         Ok(Self(facts))
     }
 
-    pub fn is_absent(&self) -> bool {
-        self.0.contains_key("absent")
-    }
-
-    /// A `Behaviour`, as source.
-    pub fn source(&self) -> Result<String> {
-        Ok(format!(
-            "Behaviour {{ class: InstructionClass::{}, flow: Flow::{}, hides_registers: {}, \
-             fp8: {}, memory: {} }}",
-            self.variant("class")?,
-            self.variant("flow")?,
-            self.0.contains_key("hides-registers"),
-            self.variant("fp8").map_or("None".into(), |format| format!("Some(Fp8::{format})")),
-            self.memory()?,
+    fn source(&self) -> Result<String> {
+        let fp8 = self.variant("fp8", "Fp8").map_or("None".into(), |name| format!("Some({name})"));
+        Ok(record(
+            "Behaviour",
+            &[
+                ("class", &self.variant("class", "InstructionClass")?),
+                ("flow", &self.variant("flow", "Flow")?),
+                ("hides_registers", &self.0.contains_key("hides-registers")),
+                ("fp8", &fp8),
+                ("memory", &self.memory()?),
+            ],
         ))
     }
 
@@ -61,20 +86,23 @@ impl Facts {
             None | Some(&"unknown") => "None".into(),
             Some(number) => format!("Some({number})"),
         };
-        Ok(format!(
-            "Some(MemoryRecord {{ space: AddressSpace::{}, operation: MemoryOperation::{}, \
-             bytes: {}, stride: {}, unit: {}, bypasses_registers: {} }})",
-            self.variant("space")?,
-            self.variant("kind")?,
-            optional("bytes"),
-            optional("stride"),
-            self.0.get("unit").unwrap_or(&"1"),
-            self.0.contains_key("lds"),
-        ))
+        let memory = record(
+            "MemoryRecord",
+            &[
+                ("space", &self.variant("space", "AddressSpace")?),
+                ("operation", &self.variant("kind", "MemoryOperation")?),
+                ("bytes", &optional("bytes")),
+                ("stride", &optional("stride")),
+                ("unit", self.0.get("unit").unwrap_or(&"1")),
+                ("bypasses_registers", &self.0.contains_key("lds")),
+            ],
+        );
+        Ok(format!("Some({memory})"))
     }
 
-    fn variant(&self, key: Word) -> Result<String> {
+    /// A fact's value, as a variant of the enum `name`.
+    fn variant(&self, key: Word, name: &str) -> Result<String> {
         let missing = || format!("{FILES:?} give this instruction no `{key}`");
-        self.0.get(key).map(|value| variant(value)).ok_or_else(missing)
+        self.0.get(key).map(|value| format!("{name}::{}", variant(value))).ok_or_else(missing)
     }
 }

@@ -7,7 +7,7 @@ use super::checks;
 use super::images::{self, Addresses};
 use super::layout::{Layout, PLAIN};
 use super::modifiers::Modifiers;
-use super::output::{Output, Pool};
+use super::output::{Output, Pool, record};
 use super::pages::{Pages, piece};
 use super::rows::{Folder, Result, Word, split, variant};
 use super::rules::Rules;
@@ -93,14 +93,14 @@ impl Forms {
         let rules: Vec<_> = key.variants.iter().map(|&index| &self.variants.all[index]).collect();
         let mut indexes = Vec::new();
         for variant in expand(&form, layout, &rules)? {
-            let record = self.record(&variant, layout, &key, output)?;
-            indexes.push(self.records.index(record));
+            let source = self.source(&variant, layout, &key, output)?;
+            indexes.push(self.records.index(source));
         }
         self.known.insert(key, indexes.clone());
         Ok(indexes)
     }
 
-    fn record(
+    fn source(
         &mut self,
         Variant { form, is_conclusive }: &Variant,
         layout: &Layout,
@@ -126,33 +126,35 @@ impl Forms {
         };
         let checks = self.check_lists.index(checks.unwrap_or("Checks::NONE".into()));
         let implicit = form.implicit.iter().map(|entry| implicit(entry)).collect::<Result<_>>()?;
-        Ok(format!(
-            "Form {{ fixed_bits: {:#x}, fixed_values: {:#x}, checks: CHECKS_{checks}, concern: {concern}, \
-             length: {length}, literal_word: {}, literal_bytes: {}, is_conclusive: {is_conclusive}, \
-             sets_vgpr_msb: {}, suffix: *b\"{}\", slots: {}, flag_bits: {:#x}, alternate_bits: {:#x}, \
-             is_irregular: {}, may_be_partial: {}, \
-             modifiers: {}, modifier_bits: {:#x}, always_has_modifiers: {}, \
-             spaces_modifiers: {}, implicit: {} }}",
-            form.fixed.bits,
-            form.fixed.values,
-            layout.bytes / 4,
-            layout.literal_bits / 8,
-            key.changes_decoder,
-            piece(&[form.suffix, if spaces_operands { " " } else { "" }].concat()).escape_ascii(),
-            operands.span,
-            operands.flag_bits,
-            operands.alternate_bits,
-            operands.is_irregular,
-            operands.may_be_partial,
-            modifiers.span,
-            modifiers.bits,
-            modifiers.always_print,
-            form.has_two_spaces && !spaces_operands,
-            self.implicit.span(implicit),
+        let suffix = piece(&[form.suffix, if spaces_operands { " " } else { "" }].concat());
+        Ok(record(
+            "Form",
+            &[
+                ("fixed_bits", &form.fixed.bits),
+                ("fixed_values", &form.fixed.values),
+                ("checks", &format!("CHECKS_{checks}")),
+                ("concern", &concern),
+                ("length", &length),
+                ("literal_word", &(layout.bytes / 4)),
+                ("literal_bytes", &(layout.literal_bits / 8)),
+                ("is_conclusive", is_conclusive),
+                ("sets_vgpr_msb", &key.changes_decoder),
+                ("suffix", &format!("*b\"{}\"", suffix.escape_ascii())),
+                ("slots", &operands.span),
+                ("flag_bits", &operands.flag_bits),
+                ("alternate_bits", &operands.alternate_bits),
+                ("is_irregular", &operands.is_irregular),
+                ("may_be_partial", &operands.may_be_partial),
+                ("modifiers", &modifiers.span),
+                ("modifier_bits", &modifiers.bits),
+                ("always_has_modifiers", &modifiers.always_print),
+                ("spaces_modifiers", &(form.has_two_spaces && !spaces_operands)),
+                ("implicit", &self.implicit.span(implicit)),
+            ],
         ))
     }
 
-    pub fn write(&self, output: &mut Output) {
+    pub fn write(&self, output: &mut Output) -> Result<()> {
         for (index, list) in self.check_lists.items.iter().enumerate() {
             output.item(&format!("const CHECKS_{index}: Checks = {list};"));
         }
@@ -160,6 +162,8 @@ impl Forms {
         output.array("IMPLICIT", "(SpecialRegister, Access)", &self.implicit.items);
         self.slots.write(output);
         self.modifiers.write(output);
+        self.corrections.check_that_all_matched()?;
+        self.variants.check_that_all_matched()
     }
 }
 

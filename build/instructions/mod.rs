@@ -5,6 +5,7 @@
 
 mod bits;
 mod checks;
+mod descriptions;
 mod dispatch;
 mod facts;
 mod forms;
@@ -47,8 +48,8 @@ pub fn compile(data: &Path, out_dir: &Path) -> Result<()> {
     let opcodes = Opcodes::read(folder, &sets, &layouts, &mut forms, &mut output)?;
     let routes = dispatch::write(&sets, &layouts, &opcodes, &mut output);
     spellings::write(folder, &sets, &opcodes, &mut output)?;
-    opcodes.write(&mut output);
-    forms.write(&mut output);
+    opcodes.write(&mut output)?;
+    forms.write(&mut output)?;
 
     let names = names.write(&mut output);
     scalars.write(&mut output);

@@ -2,7 +2,7 @@
 
 use super::bits::Bits;
 use super::layout::Layout;
-use super::output::{Output, Pool};
+use super::output::{Output, Pool, record};
 use super::rows::{Result, Word, number, variant};
 use super::shape::{Form, name_of};
 
@@ -50,24 +50,25 @@ impl Modifiers {
                 bits |= modifier.bits.mask();
                 always_print |= modifier.hidden_at != Some(0);
             }
-            let record = format!(
-                "ModifierRecord {{ name: Modifier::{}, field: {}, value_mask: {}, style: Style::{}, \
-                 hidden_at: {:?}, label: {} }}",
-                variant(name),
-                modifier.bits.field(field.style.starts_with("signed"))?,
-                modifier.value_mask.cast_signed(),
-                modifier.style,
-                modifier.hidden_at,
-                output.name(&label(name, field.style)),
+            let source = record(
+                "ModifierRecord",
+                &[
+                    ("name", &format!("Modifier::{}", variant(name))),
+                    ("field", &modifier.bits.field(field.style.starts_with("signed"))?),
+                    ("value_mask", &modifier.value_mask.cast_signed()),
+                    ("style", &format!("Style::{}", modifier.style)),
+                    ("hidden_at", &format!("{:?}", modifier.hidden_at)),
+                    ("label", &output.name(&label(name, field.style))),
+                ],
             );
-            list.push(format!("MODIFIER_{}", self.distinct.index(record)));
+            list.push(format!("MODIFIER_{}", self.distinct.index(source)));
         }
         Ok(Compiled { span: self.lists.span(list), bits, always_print })
     }
 
     pub fn write(&self, output: &mut Output) {
-        for (index, record) in self.distinct.items.iter().enumerate() {
-            output.item(&format!("const MODIFIER_{index}: ModifierRecord = {record};"));
+        for (index, source) in self.distinct.items.iter().enumerate() {
+            output.item(&format!("const MODIFIER_{index}: ModifierRecord = {source};"));
         }
         output.array("MODIFIERS", "ModifierRecord", &self.lists.items);
     }

@@ -1,7 +1,7 @@
 //! Collects the generated source, and stores each record and each text once.
 
 use std::collections::HashMap;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::hash::Hash;
 use std::path::Path;
 
@@ -106,4 +106,10 @@ impl Output {
 /// An index as the two bytes that a table keeps it in.
 pub fn two_bytes(index: usize) -> [u8; 2] {
     u16::try_from(index).expect("the table has outgrown its 16-bit indexes").to_le_bytes()
+}
+
+/// A struct's value, as source.
+pub fn record(name: &str, fields: &[(&str, &dyn Display)]) -> String {
+    let fields: Vec<_> = fields.iter().map(|(field, value)| format!("{field}: {value}")).collect();
+    format!("{name} {{ {} }}", fields.join(", "))
 }

@@ -57,8 +57,11 @@ impl Row {
             Some((columns, rest)) => read(*columns, rest),
             None => Err(format!("expected at least {N} columns")),
         };
-        result
-            .map_err(|message| format!("data/instructions/{}:{}: {message}", self.file, self.line))
+        result.map_err(|message| self.error(&message))
+    }
+
+    pub fn error(&self, message: &str) -> String {
+        format!("data/instructions/{}:{}: {message}", self.file, self.line)
     }
 }
 

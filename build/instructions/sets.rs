@@ -1,6 +1,6 @@
 //! `sets.txt`, and the lists of sets that the other files have.
 
-use super::output::Output;
+use super::output::{Output, record};
 use super::rows::{Folder, Result, Word, number};
 
 /// One bit for each set.
@@ -65,17 +65,19 @@ impl Sets {
         let mut records = Vec::new();
         let mut by_processor = phf_codegen::Map::new();
         for (index, set) in self.0.iter().enumerate() {
-            records.push(format!(
-                "SetRecord {{ name: {}, routes: {}, names: {}, scalars: {}, wave_sizes: {}, \
-                 packs_d16: {}, needs_even_vgprs: {}, vgprs: {} }}",
-                output.text(set.name),
-                routes[index],
-                names[index],
-                scalars[index],
-                set.wave_sizes(),
-                set.traits.contains(&"packed-d16"),
-                set.traits.contains(&"even-vgprs"),
-                if set.traits.contains(&"1024-vgprs") { 1024 } else { 256 },
+            let has_trait = |name| set.traits.contains(&name);
+            records.push(record(
+                "SetRecord",
+                &[
+                    ("name", &output.text(set.name)),
+                    ("wave_sizes", &set.wave_sizes()),
+                    ("routes", &routes[index]),
+                    ("names", &names[index]),
+                    ("scalars", &scalars[index]),
+                    ("packs_d16", &has_trait("packed-d16")),
+                    ("needs_even_vgprs", &has_trait("even-vgprs")),
+                    ("vgprs", &if has_trait("1024-vgprs") { 1024 } else { 256 }),
+                ],
             ));
             for processor in &set.processors {
                 by_processor.entry(*processor, index.to_string());

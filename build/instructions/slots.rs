@@ -6,7 +6,7 @@ use super::bits::Bits;
 use super::checks::Check;
 use super::images::Addresses;
 use super::layout::Layout;
-use super::output::{Output, Pool};
+use super::output::{Output, Pool, record};
 use super::pages::{FIRST_VECTOR, Page, Pages, Vectors};
 use super::rows::{Folder, Result, Word, number, variant};
 use super::shape::{Form, Kind, Operand, Register};
@@ -167,54 +167,45 @@ impl Slots {
         if register.has("low8") {
             bits.0.truncate(8);
         }
-        let flag = |flag| match register.has(flag) {
-            true => place.layout.field(&format!("{name}.{flag}")).map(|field| field.bits.clone()),
-            false => Ok(Bits::default()),
+        let flag = |flag| {
+            let field = place.layout.find(&format!("{name}.{flag}")).filter(|_| register.has(flag));
+            field.map(|field| field.bits.clone()).unwrap_or_default()
         };
-        let (mut role, msb_shift) = self.role(name)?;
-        if role == "destination" && register.access == "r" {
-            role = "source";
-        }
+        let (role, msb_shift) = match self.role(name)? {
+            ("destination", shift) if register.access == "r" => ("source", shift),
+            usual => usual,
+        };
 
-        let half = flag("hi")?;
-        // In a 4-byte instruction, the top bit of a 16-bit register's number picks its half.
-        let vector_mask = if half.mask() & bits.mask() == 0 { 0xff } else { 0x7f };
-        let (vectors, alternate) = match (register.bits, register.files) {
-            (Some(16), _) => ([Vectors::LowHalves, Vectors::HighHalves], half),
-            (_, "a" | "as") => ([Vectors::Agprs; 2], Bits::default()),
-            _ if register.has("acc") => ([Vectors::Vgprs, Vectors::Agprs], flag("acc")?),
-            _ => ([Vectors::Vgprs; 2], Bits::default()),
-        };
         // A field of 9 bits holds any source. A shorter one holds vector registers or scalars.
         let is_vector_field = bits.0.len() < 9 && register.files != "s";
+        let base = if is_vector_field { FIRST_VECTOR } else { 0 } + u32::from(register.is_odd);
         let number_type = number_type(register, role, place.lanes).filter(|_| !is_vector_field);
-        let page = Page {
+        let alternate = flag(if register.bits == Some(16) { "hi" } else { "acc" });
+        let pages = vectors(register).map(|vectors| Page {
             count: register.count(place.lanes),
-            vector_mask,
-            vectors: vectors[0],
+            // In a 4-byte instruction, the top bit of a 16-bit register's number picks its half.
+            vector_mask: if alternate.mask() & bits.mask() == 0 { 0xff } else { 0x7f },
+            vectors,
             takes_constants: number_type.is_some(),
             names_floats: !matches!(number_type, Some("b16" | "2f16-literal")),
-        };
-        let pages = vectors.map(|vectors| Page { vectors, ..page });
-        let coding = coding(pages, number_type);
-        let base = if is_vector_field { FIRST_VECTOR } else { 0 } + u32::from(register.is_odd);
-
-        let is_half_written = register.bits == Some(16) && register.access == "w";
-        let can_keep_part = place.form.modifiers.iter().any(|&entry| {
-            matches!(entry, "dst_unused" | "dpp_ctrl")
-                || entry.starts_with("op_sel[") && entry.contains('3')
         });
+
+        let is_vector_result = register.access == "w" && register.files == "v";
         Ok(Slot {
             kind: CODED.into(),
-            coding,
+            coding: coding(pages, number_type),
             role,
-            access: if is_half_written { "partial" } else { register.access },
-            may_be_partial: register.access == "w" && register.files == "v" && can_keep_part,
+            access: if is_vector_result && register.bits == Some(16) {
+                "partial"
+            } else {
+                register.access
+            },
+            may_be_partial: is_vector_result && can_keep_part_of_result(place.form),
             field: bits,
             scale: field.scale,
             base,
             pages: pages.map(|page| self.pages.start(page) + base as usize),
-            flags: [alternate, flag("neg")?, flag("abs")?, flag("sext")?],
+            flags: [alternate, flag("neg"), flag("abs"), flag("sext")],
             msb_shift,
         })
     }
@@ -245,6 +236,24 @@ impl Slots {
         output.array("SLOT_LISTS", "u16", &self.lists.items);
         self.pages.write(output);
     }
+}
+
+/// What its vector registers are, without and with its `hi` or `acc` bit.
+fn vectors(register: &Register) -> [Vectors; 2] {
+    match (register.bits, register.files) {
+        (Some(16), _) => [Vectors::LowHalves, Vectors::HighHalves],
+        (_, "a" | "as") => [Vectors::Agprs; 2],
+        _ if register.has("acc") => [Vectors::Vgprs, Vectors::Agprs],
+        _ => [Vectors::Vgprs; 2],
+    }
+}
+
+/// Whether it is SDWA or DPP, or its `op_sel` has the bit that picks the result's half.
+fn can_keep_part_of_result(form: &Form) -> bool {
+    let picks_half = |entry: Word| entry.starts_with("op_sel[") && entry.contains('3');
+    form.modifiers
+        .iter()
+        .any(|&entry| matches!(entry, "dst_unused" | "dpp_ctrl") || picks_half(entry))
 }
 
 /// The type of the constants that the operand can be.
@@ -305,24 +314,23 @@ impl Slot {
 
     fn source(&self) -> Result<String> {
         let [alternate, neg, abs, sext] = &self.flags;
-        Ok(format!(
-            "Slot {{ kind: {}, role: OperandRole::{}, access: {}, may_be_partial: {}, \
-             field: {}.times({}), base: {}, coding: {}, pages: {:?}, \
-             alternate: {}, neg: {}, abs: {}, sext: {}, msb_shift: {} }}",
-            self.kind,
-            variant(self.role),
-            access(self.access)?,
-            self.may_be_partial,
-            self.field.part()?,
-            self.scale,
-            self.base,
-            self.coding,
-            self.pages,
-            alternate.part()?,
-            neg.part()?,
-            abs.part()?,
-            sext.part()?,
-            self.msb_shift,
+        Ok(record(
+            "Slot",
+            &[
+                ("kind", &self.kind),
+                ("role", &format!("OperandRole::{}", variant(self.role))),
+                ("access", &access(self.access)?),
+                ("may_be_partial", &self.may_be_partial),
+                ("field", &format!("{}.times({})", self.field.part()?, self.scale)),
+                ("base", &self.base),
+                ("coding", &self.coding),
+                ("pages", &format!("{:?}", self.pages)),
+                ("alternate", &alternate.part()?),
+                ("neg", &neg.part()?),
+                ("abs", &abs.part()?),
+                ("sext", &sext.part()?),
+                ("msb_shift", &self.msb_shift),
+            ],
         ))
     }
 }

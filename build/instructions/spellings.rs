@@ -10,7 +10,7 @@ use super::sets::Sets;
 pub fn write(folder: Folder, sets: &Sets, opcodes: &Opcodes, output: &mut Output) -> Result<()> {
     let mut spans = BTreeMap::new();
     let mut start = 0;
-    for same in opcodes.records.chunk_by(|one, next| one.mnemonic == next.mnemonic) {
+    for same in opcodes.all.items.chunk_by(|one, next| one.mnemonic == next.mnemonic) {
         if spans.insert(same[0].mnemonic, format!("Span({start}, {})", same.len())).is_some() {
             return Err(format!("generated/opcodes.tsv is not sorted at {}", same[0].mnemonic));
         }

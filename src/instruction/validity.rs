@@ -16,29 +16,25 @@ const TTMPS: u16 = 16;
 impl Instruction {
     /// Works out which instruction the words are, given that `available` bytes of them are code.
     pub(super) fn identify(&mut self, available: usize) {
-        (self.first, self.second, self.length) = match self.valid_halves() {
-            Some((first, second, length)) if usize::from(length) <= available => {
-                (first, second, length)
-            }
-            _ => (Candidate::DATA, Candidate::DATA, available.min(WORD_BYTES.into()) as u8),
-        };
+        let data = (Candidate::DATA, Candidate::DATA, available.min(WORD_BYTES.into()) as u8);
+        (self.first, self.second, self.length) = self.valid_halves(available).unwrap_or(data);
     }
 
-    /// The second is data unless the instruction is a dual one.
+    /// With the length of both. The second is data unless the instruction is a dual one.
     #[inline]
-    fn valid_halves(&mut self) -> Option<(Candidate, Candidate, u8)> {
+    fn valid_halves(&mut self, available: usize) -> Option<(Candidate, Candidate, u8)> {
         let [routes, second_routes] = self.set.record().routes(self.wave_size);
-        let (first, length) = self.first_valid(routes)?;
+        let (first, length) = self.first_valid(routes, available)?;
         if !matches!(Opcode::new(first.opcode()).encoding(), Encoding::Vopd | Encoding::Vopd3) {
             return Some((first, Candidate::DATA, length));
         }
-        let (second, second_length) = self.first_valid(second_routes)?;
+        let (second, second_length) = self.first_valid(second_routes, available)?;
         Some((first, second, length.max(second_length)))
     }
 
-    /// The first candidate in which all the operands are valid, and its length.
+    /// The first candidate that is not cut off and has only valid operands, and its length.
     #[inline]
-    fn first_valid(&mut self, routes: &RouteMap) -> Option<(Candidate, u8)> {
+    fn first_valid(&mut self, routes: &RouteMap, available: usize) -> Option<(Candidate, u8)> {
         let concerns = self.set.record().concerns();
         for candidate in Route::of(routes, &self.words).candidates() {
             let form = candidate.form();
@@ -49,8 +45,12 @@ impl Instruction {
                     concern if concern & (DOUBTFUL | LITERAL) != 0 => self.valid_length(concerns),
                     _ => Some(form.length),
                 };
-                if length.is_some() || form.is_conclusive {
-                    return length.map(|length| (candidate, length));
+                match length {
+                    Some(length) if usize::from(length) <= available => {
+                        return Some((candidate, length));
+                    }
+                    _ if form.is_conclusive => break,
+                    _ => {}
                 }
             }
         }

@@ -14,6 +14,7 @@ mod diff;
 mod docs;
 mod gates;
 mod inspect;
+mod instructions;
 mod kernels;
 mod lint;
 mod occupancy;

@@ -8,6 +8,20 @@ from llvm import Target
 from opcodes import Findings
 
 _UNKNOWN = re.compile(r"not supported on this GPU|invalid instruction")
+# What the assembler lets people leave out of some mnemonics, or write in another way.
+_RESPELLINGS = [
+    (r"(?<=accvgpr_read)_b32|(?<=accvgpr_write)_b32", ""),
+    (r"(x\d+)(_\d+b)?_", r"\1"),
+    (r"_nc_|_co_", "_"),
+    (r"sub_clamp", "csub"),
+]
+
+
+def candidates(mnemonics: set[str]) -> set[str]:
+    """The names to ask the assembler about: those of every set, and their likely respellings."""
+    # Half of a dual instruction cannot be assembled alone.
+    names = {name for name in mnemonics if not name.startswith("v_dual_")}
+    return names | {re.sub(old, new, name) for name in names for old, new in _RESPELLINGS}
 
 
 def find_aliases(findings: Findings, names: set[str]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import llvm
 import output
-from aliases import find_aliases
+from aliases import candidates, find_aliases
 from hand_kept import ROOT, SETS
 from opcodes import examine
 
@@ -28,9 +28,7 @@ def generate() -> dict[Path, str]:
         program = llvm.build_probe(Path(folder))
         everything = list(pool.map(partial(examine, program), SETS))
         mnemonics = {opcode.mnemonic for findings in everything for opcode in findings.shapes}
-        # Half of a dual instruction cannot be assembled alone.
-        names = {name for name in mnemonics if not name.startswith("v_dual_")}
-        aliases = pool.map(partial(find_aliases, names=names), everything)
+        aliases = pool.map(partial(find_aliases, names=candidates(mnemonics)), everything)
         return output.files(everything, aliases)
 
 

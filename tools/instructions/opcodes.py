@@ -95,7 +95,8 @@ def _confirmed(target: Target, examples: list[Example]) -> list[Example]:
     return [
         example
         for example, answer in zip(examples, answers, strict=True)
-        if example.is_plain or (isinstance(answer, bytes) and len(answer) == example.instruction.size)
+        if example.is_plain
+        or (isinstance(answer, bytes) and len(answer) == example.instruction.size)
     ]
 
 

@@ -37,7 +37,9 @@ class Study:
         taken = self.layout.identity
         if self.layout.partner:
             partner = layouts(probe.target.instruction_set)[self.layout.partner, "plain"]
-            theirs = [bits for name, bits in partner.fields.items() if name not in ("k", "x_is_odd")]
+            theirs = [
+                bits for name, bits in partner.fields.items() if name not in ("k", "x_is_odd")
+            ]
             taken |= union([partner.opcode, *theirs])
         bits = [bit for bit in range(self.base.size * 8) if not taken >> bit & 1]
         if probe.target.has_disassembler:
@@ -83,11 +85,19 @@ class Study:
         if stem(mnemonic) != stem(self.tokens[0]) or other.size != self.base.size:
             return False
         # Before gfx90a, LLVM reads AGPRs into some memory instructions, which cannot have them.
-        is_agpr_bit = any(bit in bits.positions for name, bits in self.layout.fields.items() if ".acc" in name)
-        if _agprs(other) > _agprs(self.base) and not is_agpr_bit and self.layout.encoding in ("DS", "FLAT"):
+        is_agpr_bit = any(
+            bit in bits.positions for name, bits in self.layout.fields.items() if ".acc" in name
+        )
+        if (
+            _agprs(other) > _agprs(self.base)
+            and not is_agpr_bit
+            and self.layout.encoding in ("DS", "FLAT")
+        ):
             return False
         # In a field of named values, an unknown value says nothing of a single bit.
-        named = union(bits for name, bits in self.layout.fields.items() if name in ("dpp_ctrl", "simm16"))
+        named = union(
+            bits for name, bits in self.layout.fields.items() if name in ("dpp_ctrl", "simm16")
+        )
         return not other.has_comment or bool(named >> bit & 1)
 
 

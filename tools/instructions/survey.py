@@ -63,7 +63,9 @@ def seeds(probe: Probe) -> list[Instruction]:
     """Every opcode that LLVM can encode, with registers that differ and zero for the rest."""
     descriptions = probe.describe_all()
     if not probe.target.has_disassembler:
-        descriptions = {n: each for n, each in descriptions.items() if _BEFORE_GFX8.search(each.name)}
+        descriptions = {
+            n: each for n, each in descriptions.items() if _BEFORE_GFX8.search(each.name)
+        }
     wanted = [
         (opcode, _seed_operands(description))
         for opcode, description in descriptions.items()
@@ -117,7 +119,9 @@ def _plain_candidates(
     probe: Probe, all_seeds: list[Instruction]
 ) -> dict[tuple[str, int], list[Specimen]]:
     """By encoding and number, the words that LLVM takes, with the most ordinary one first."""
-    plain = [each for each in layouts(probe.target.instruction_set).values() if each.form == "plain"]
+    plain = [
+        each for each in layouts(probe.target.instruction_set).values() if each.form == "plain"
+    ]
     found = defaultdict(list)
     for instruction in _valid_seeds(probe, all_seeds):
         for layout in _layouts_of(instruction, plain):
@@ -181,7 +185,15 @@ def _oddity(specimen: Specimen) -> tuple[int, ...]:
     registers = sum(int(last) - int(first) for first, last in _ranges(instruction.text))
     agprs = len(re.findall(r" a[\[\d]", instruction.text))
     words = len(instruction.tokens)
-    return instruction.has_comment, variants, instruction.size, agprs, registers, words, instruction.word
+    return (
+        instruction.has_comment,
+        variants,
+        instruction.size,
+        agprs,
+        registers,
+        words,
+        instruction.word,
+    )
 
 
 def _ranges(text: str) -> list[tuple[str, str]]:
