@@ -154,7 +154,7 @@ impl Register {
         match what {
             "r" | "w" | "rw" | "partial" => self.access = what,
             "s" => self.files = what,
-            "acc" => self.flags.push(what),
+            "acc" | "scale" => self.flags.push(what),
             "odd" => self.is_odd = true,
             "+32" => self.bits = self.bits.map(|bits| bits + 32),
             bits => self.bits = Some(number(bits)?),

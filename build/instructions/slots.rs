@@ -172,6 +172,7 @@ impl Slots {
             field.map(|field| field.bits.clone()).unwrap_or_default()
         };
         let (role, msb_shift) = match self.role(name)? {
+            _ if register.has("scale") => self.role("scale0")?,
             ("destination", shift) if register.access == "r" => ("source", shift),
             usual => usual,
         };

@@ -19,22 +19,22 @@ impl<L: Listener> Line<'_, L> {
                 }
                 _ => self.bits_of_type(instruction, number_type, bits),
             },
-            (_, 8) => self.wide_literal(instruction, number_type, bits),
-            (_, bytes) if needs_marking(number_type, bits, bytes) => self.marked("lit(", bits),
+            (_, bytes) if needs_marking(number_type, bits, bytes) => self.marked(bits, bytes),
             _ => self.bits_of_type(instruction, number_type, bits),
         }
     }
 
-    pub fn wide_literal(&mut self, instruction: &Instruction, number_type: NumberType, bits: u64) {
-        if needs_marking(number_type, bits, 8) {
-            self.marked("lit64(", bits);
+    /// The constant of `v_fmaak_f64`, which is in hex even if an inline constant has its bits.
+    pub fn double(&mut self, bits: u64) {
+        if needs_marking(NumberType::F64, bits, 8) {
+            self.marked(bits, 8);
         } else {
-            self.bits_of_type(instruction, number_type, bits);
+            self.hex(without_low_zeros(bits));
         }
     }
 
-    fn marked(&mut self, mark: &str, bits: u64) {
-        self.text(mark);
+    fn marked(&mut self, bits: u64, bytes: u8) {
+        self.text(if bytes == 8 { "lit64(" } else { "lit(" });
         self.hex(bits);
         self.text(")");
     }
@@ -52,10 +52,15 @@ impl<L: Listener> Line<'_, L> {
                 self.name_or_number(instruction, table, index as i64);
             }
             (None, NumberType::B16 | NumberType::F16) => self.hex(bits & 0xffff),
-            (None, NumberType::F64) if bits as u32 == 0 => self.hex(bits >> 32),
+            (None, NumberType::F64) => self.hex(without_low_zeros(bits)),
             (None, _) => self.hex(bits),
         }
     }
+}
+
+/// A double prints as its high word if the low one is 0.
+fn without_low_zeros(bits: u64) -> u64 {
+    if bits as u32 == 0 { bits >> 32 } else { bits }
 }
 
 /// Whether a literal prints as `lit(…)` or `lit64(…)`, without which the assembler would choose a

@@ -52,9 +52,7 @@ impl<L: Listener> Line<'_, L> {
             Syntax::Hex => self.signed_hex(value),
             Syntax::Extended => self.signed_hex(bits(value, 0, 16)),
             Syntax::Small => self.bits_of_type(instruction, NumberType::B32, value.cast_unsigned()),
-            Syntax::Double => {
-                self.wide_literal(instruction, NumberType::F64, value.cast_unsigned())
-            }
+            Syntax::Double => self.double(value.cast_unsigned()),
             _ => self.decimal(value),
         }
     }
