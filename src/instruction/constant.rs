@@ -9,6 +9,14 @@ const INLINE_INTEGERS: std::ops::RangeInclusive<i64> = -16..=64;
 type Floats = [u64; 9];
 
 const HALVES: Floats = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
+const HALVES_TWICE: Floats = {
+    let (mut floats, mut index) = (HALVES, 0);
+    while index < floats.len() {
+        floats[index] |= floats[index] << 16;
+        index += 1;
+    }
+    floats
+};
 const BFLOATS: Floats = [0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22];
 const SINGLES: Floats = [
     0x3f00_0000,
@@ -45,6 +53,7 @@ impl NumberType {
     pub fn floats(self) -> &'static Floats {
         match self {
             Self::F16 | Self::PackedF16 | Self::PackedF16Literal => &HALVES,
+            Self::PackedF16Twice => &HALVES_TWICE,
             Self::Bf16 | Self::PackedBf16 => &BFLOATS,
             Self::B64 | Self::F64 => &DOUBLES,
             Self::B16 | Self::B32 | Self::F32 => &SINGLES,
@@ -58,6 +67,7 @@ impl NumberType {
         let (integer, bits) = match self {
             Self::F16 | Self::Bf16 => (i64::from(bits as i16), bits & 0xffff),
             Self::B64 | Self::F64 => (bits.cast_signed(), bits),
+            Self::PackedF16Twice if bits >> 16 == bits & 0xffff => (i64::from(bits as i16), bits),
             _ => (i64::from(bits as i32), bits),
         };
         if INLINE_INTEGERS.contains(&integer) {

@@ -494,6 +494,8 @@ pub enum NumberType {
     PackedF16,
     /// For an instruction that misreads inline constants.
     PackedF16Literal,
+    /// For one that puts an inline constant in both halves.
+    PackedF16Twice,
     PackedBf16,
     PackedB32,
     PackedF32,

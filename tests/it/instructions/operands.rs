@@ -197,6 +197,20 @@ fn a_constant_has_the_bits_of_its_operands_type() {
 }
 
 #[test]
+fn a_packed_accumulate_repeats_its_constant_from_gfx11_on() {
+    use OperandValue::{Float, Literal};
+    for (case, expected) in [
+        ("gfx1030 792b10f2 v_pk_fmac_f16 v149, 1.0, v136", Float(0x3c00)),
+        ("gfx1100 792b10f2 v_pk_fmac_f16 v149, 1.0, v136", Float(0x3c00_3c00)),
+        ("gfx1030 792b10ff 00003c00 v_pk_fmac_f16 v149, lit(0x3c00), v136", Literal(0x3c00)),
+        ("gfx1100 792b10ff 00003c00 v_pk_fmac_f16 v149, 0x3c00, v136", Literal(0x3c00)),
+        ("gfx1100 792b10ff 00010001 v_pk_fmac_f16 v149, lit(0x10001), v136", Literal(0x1_0001)),
+    ] {
+        assert_eq!(decode(case).operands().nth(1).unwrap().value, expected, "{case}");
+    }
+}
+
+#[test]
 fn operands_have_roles_and_flags() {
     use OperandRole::*;
     let roles = |case| decode(case).operands().map(|operand| operand.role).collect::<Vec<_>>();
