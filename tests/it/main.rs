@@ -1,6 +1,7 @@
 //! Tests that need only Rust and the files in this repository.
 
 mod advice;
+mod agreement;
 mod baseline;
 mod build;
 mod code_objects;
@@ -20,6 +21,7 @@ mod occupancy;
 mod release;
 mod report;
 mod show;
+mod snapshots;
 mod spelling;
 mod support;
 mod topology;
