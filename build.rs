@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-#[path = "src/isa/generate/mod.rs"]
-mod generate;
-#[path = "src/isa/name_key.rs"]
-mod name_key;
+mod build {
+    pub mod database;
+}
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=data");
-    match generate::database(&|name| fs::read_to_string(Path::new("data").join(name))) {
+    match build::database::generate(&|name| fs::read_to_string(Path::new("data").join(name))) {
         Ok(code) => {
             let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
             fs::write(out_dir.join("database.rs"), code)

@@ -29,6 +29,11 @@ pub mod atomic_file;
 #[cfg(feature = "lint")]
 pub mod build_script;
 #[cfg(feature = "read")]
+mod bytes;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "read")]
 pub mod code_object;
 #[cfg(feature = "lint")]
 pub mod compat;
@@ -41,8 +46,6 @@ pub mod diff;
 pub mod extract;
 #[cfg(feature = "lint")]
 mod grouping;
-#[cfg(feature = "read")]
-mod input;
 #[cfg(feature = "read")]
 pub mod inspect;
 pub mod isa;

@@ -13,21 +13,9 @@ mod record;
 mod source;
 mod values;
 
-/// The modules of the `isa-info` command. maturin cannot put an executable beside an extension.
-#[path = "../../src/bin/isa-info"]
-mod command {
-    pub mod args;
-    pub mod commands;
-    pub mod console;
-    pub mod program;
-    pub mod progress;
-    pub mod scan_args;
-}
-
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use command::*;
 use pyo3::prelude::*;
 
 /// What a Rust program exits with after a panic. Python's 1 would read as a finding.
@@ -37,7 +25,7 @@ const PANIC_EXIT_CODE: u8 = 101;
 #[pyfunction]
 fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| {
-        let code = std::panic::catch_unwind(|| program::run(arguments));
+        let code = std::panic::catch_unwind(|| isa_info::cli::run(arguments));
         // Python's exit does not know of this buffer. The command has reported any failure.
         let _ = io::stdout().flush();
         code.unwrap_or(PANIC_EXIT_CODE)

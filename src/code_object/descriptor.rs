@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Kernel;
-use crate::input::le;
+use crate::bytes::le;
 use crate::isa::{Agprs, Processor, WaveSize};
 
 /// A decoded kernel descriptor, or the `amd_kernel_code_t` of code object v2.

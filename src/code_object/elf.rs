@@ -4,7 +4,7 @@ use object::elf::{self, Dyn64, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::{LittleEndian as LE, Pod};
 
 use super::Sections;
-use crate::input::{ReadError, Region, Result, damaged, le, lossy};
+use crate::bytes::{ReadError, Region, Result, damaged, le, lossy};
 
 pub(super) type Header = FileHeader64<LE>;
 

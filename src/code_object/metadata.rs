@@ -2,8 +2,8 @@
 
 use super::kernel::{Listed, workgroup_size};
 use super::{Argument, Kernel, KernelDetails};
-use crate::input::msgpack::Reader;
-use crate::input::{Result, damaged};
+use crate::bytes::msgpack::Reader;
+use crate::bytes::{Result, damaged};
 
 const HOSTCALL: &str = "hidden_hostcall_buffer";
 

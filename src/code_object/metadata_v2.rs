@@ -6,7 +6,7 @@ use yaml_rust2::parser::{Event, Parser};
 
 use super::kernel::{Listed, workgroup_size};
 use super::{Argument, Kernel, KernelDetails};
-use crate::input::{Result, damaged};
+use crate::bytes::{Result, damaged};
 
 /// The format itself needs five.
 const MAX_NESTING: usize = 16;

@@ -15,7 +15,7 @@ pub use kernel::{Argument, Kernel, KernelDetails};
 pub use pattern::Pattern;
 pub(crate) use read::{Selection, read};
 
-use crate::input::{ReadError, Region};
+use crate::bytes::{ReadError, Region};
 use crate::isa::TargetId;
 
 /// One ELF file of machine code for one target.

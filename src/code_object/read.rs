@@ -10,7 +10,7 @@ use object::read::elf::{NoteIterator, Sym};
 use super::elf::{Header, Layout, SymbolTable};
 use super::kernel::Listed;
 use super::{CodeObject, Depth, Descriptor, Kernel, Pattern, metadata, metadata_v2};
-use crate::input::{ReadError, Region, Result, c_string, damaged, le, lossy};
+use crate::bytes::{ReadError, Region, Result, c_string, damaged, le, lossy};
 use crate::isa::{self, TargetId};
 
 const NT_AMD_HSA_ISA_VERSION: u32 = 3;

@@ -6,7 +6,7 @@
 use super::limits::BUFFERED_BYTES;
 use super::walker::{Label, Walker};
 use super::{Format, Location};
-use crate::input::{Cursor, ReadError, Result, damaged, le, lossy};
+use crate::bytes::{Cursor, ReadError, Result, damaged, le, lossy};
 
 const HEADER_BYTES: usize = 60;
 const MAX_NAME_BYTES: usize = 4096;

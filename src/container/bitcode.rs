@@ -1,6 +1,6 @@
 //! Just enough of LLVM's bitstream to say what a module is for.
 
-use crate::input::{Result, damaged};
+use crate::bytes::{Result, damaged};
 
 const ENTER_SUBBLOCK: u64 = 1;
 const UNABBREVIATED_RECORD: u64 = 3;

@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 use super::limits::zstd_decoder;
 use super::walker::{Label, Walker};
 use super::{Format, Location};
-use crate::input::{Cursor, ReadError, Result, damaged, le, lossy};
+use crate::bytes::{Cursor, ReadError, Result, damaged, le, lossy};
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 pub(super) const COMPRESSED_MAGIC: &[u8] = b"CCOB";

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, OnceLock};
 
 use super::Format;
-use crate::input::{ReadError, Result};
+use crate::bytes::{ReadError, Result};
 use crate::isa::TargetId;
 
 /// Distributions that install several clangs number them; these are the numbers tried.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{offload, source};
-use crate::input::le;
+use crate::bytes::le;
 
 const EM_CUDA: u64 = 190;
 const EM_AMDGPU: u64 = 224;

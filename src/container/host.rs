@@ -8,7 +8,7 @@ use object::{Endianness, LittleEndian as LE, ReadCache, pe};
 use super::limits::BUFFERED_BYTES;
 use super::walker::{Label, Walker};
 use super::{Format, Location, bundle};
-use crate::input::{Cursor, ReadError, Region, Result, c_string, damaged, le, lossy};
+use crate::bytes::{Cursor, ReadError, Region, Result, c_string, damaged, le, lossy};
 
 /// Section names are looked at up to this length, which is more than any that matters.
 const MAX_NAME_BYTES: usize = 256;

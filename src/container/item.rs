@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Format, Location, Sidecar};
+use crate::bytes::ReadError;
 use crate::code_object::CodeObject;
-use crate::input::ReadError;
 use crate::isa::TargetId;
 
 pub(crate) enum Item {

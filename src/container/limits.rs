@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::input::{ReadError, Result};
+use crate::bytes::{ReadError, Result};
 use crate::text;
 
 /// Containers inside each other. A bundle in a library in a static archive in a .deb needs 8.

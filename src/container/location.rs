@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::Format;
 use super::limits::{Budget, MAX_RAW_PIECE_BYTES};
-use crate::input::{ReadError, Region, Result};
+use crate::bytes::{ReadError, Region, Result};
 
 #[derive(Debug)]
 pub(super) struct Origin {

@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use super::limits::Budget;
 use super::walker::{Label, Walker};
 use super::{Format, Location, bundle};
-use crate::input::{Cursor, ReadError, Result, c_string, damaged, le, lossy};
+use crate::bytes::{Cursor, ReadError, Result, c_string, damaged, le, lossy};
 
 const OFFLOAD_BINARY_MAGIC: &[u8] = b"\x10\xff\x10\xad";
 const MAGICS: [(&[u8], Format); 3] = [

@@ -7,7 +7,7 @@ use zip::ZipArchive;
 use super::limits::{BUFFERED_BYTES, MAX_WINDOW_LOG, zstd_decoder};
 use super::walker::{Cost, Label, Walker};
 use super::{Format, Location, Sidecar, sidecar};
-use crate::input::{Cursor, ReadError, Region, RegionReader, Result, damaged};
+use crate::bytes::{Cursor, ReadError, Region, RegionReader, Result, damaged};
 
 /// What xz may spend on decoding blocks side by side.
 const XZ_THREADING_BYTES: u64 = 96 << 20;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::input::{Result, damaged};
+use crate::bytes::{Result, damaged};
 
 /// Real ones are about 1 KiB.
 pub(super) const MAX_BYTES: u64 = 1 << 20;

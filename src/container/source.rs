@@ -6,7 +6,7 @@ use memchr::memmem::{self, Finder};
 
 use super::walker::{Label, Walker};
 use super::{Format, Location, bitcode};
-use crate::input::{Cursor, ReadError, Region, Result, lossy};
+use crate::bytes::{Cursor, ReadError, Region, Result, lossy};
 use crate::isa::TargetId;
 
 const BUNDLE_START: &[u8] = b"__CLANG_OFFLOAD_BUNDLE____START__ ";

@@ -8,7 +8,7 @@ use memchr::memmem;
 use super::host::{self, Role};
 use super::walker::Walker;
 use super::{Format, Location, offload};
-use crate::input::{Cursor, ReadError, Region, Result, damaged, le};
+use crate::bytes::{Cursor, ReadError, Region, Result, damaged, le};
 
 /// Text that marks the section names and a kpack reference.
 const LANDMARKS: [&[u8]; 2] = [b".shstrtab\0", b"kpack_search_paths"];

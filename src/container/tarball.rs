@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use super::limits::BUFFERED_BYTES;
 use super::walker::{Label, Walker};
 use super::{Location, Sidecar, sidecar};
-use crate::input::{Cursor, ReadError, Region, Result, lossy};
+use crate::bytes::{Cursor, ReadError, Region, Result, lossy};
 
 /// The tar crate holds a member's long name and other headers in memory, whatever their size.
 const MAX_HEADER_BYTES: u64 = 1 << 20;

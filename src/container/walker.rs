@@ -9,8 +9,8 @@ use std::sync::{Arc, LazyLock};
 use super::compile::Compiler;
 use super::limits::MAX_DEPTH;
 use super::{Format, Item, Location, Object, Problem, Sidecar, Unexamined, kpack};
+use crate::bytes::{Cursor, ReadError, Region, Result, damaged};
 use crate::code_object::{self, Selection};
-use crate::input::{Cursor, ReadError, Region, Result, damaged};
 use crate::isa::TargetId;
 
 /// Enough to recognise any binary format, and text as compilers write it.

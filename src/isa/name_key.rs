@@ -1,4 +1,4 @@
-//! The key under which a product is looked up. `build.rs` includes this file too.
+// The key under which a product is looked up. `build/database` includes this file too.
 
 /// Words that vendors and drivers add to a name without telling products apart.
 const FILLER: [&str; 8] = ["amd", "radeon", "instinct", "graphics", "tm", "r", "vf", "oam"];

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::bytes::{ReadError, Region};
 use crate::container::{Cost, Location, Walker};
-use crate::input::{ReadError, Region};
 
 /// A file up to this size is one task; a larger one is opened at once and split into tasks.
 const SMALL_FILE_BYTES: u64 = 256 << 10;

@@ -26,7 +26,7 @@ pub use record::{KernelRecord, LaunchOptions, SizeSource};
 pub use scanner::Scanner;
 pub use totals::Totals;
 
+pub use crate::bytes::ReadError;
 pub use crate::container::{
     Format, Layer, Location, Object, Problem, Sidecar, SplitLibrary, Unexamined,
 };
-pub use crate::input::ReadError;

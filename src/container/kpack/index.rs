@@ -1,7 +1,7 @@
 //! The index at the end of a kpack archive.
 
-use crate::input::msgpack::Reader;
-use crate::input::{ReadError, Region, Result, damaged, le, lossy};
+use crate::bytes::msgpack::Reader;
+use crate::bytes::{ReadError, Region, Result, damaged, le, lossy};
 
 #[derive(Default)]
 pub(super) struct Index {

@@ -12,8 +12,8 @@ use wildmatch::WildMatch;
 use super::limits::zstd_decoder;
 use super::walker::{Label, Walker};
 use super::{Format, Item, Location, SplitLibrary};
-use crate::input::msgpack::Reader;
-use crate::input::{Cursor, ReadError, Region, Result, damaged};
+use crate::bytes::msgpack::Reader;
+use crate::bytes::{Cursor, ReadError, Region, Result, damaged};
 use index::Index;
 
 pub(crate) const TARGET_PLACEHOLDER: &str = "@GFXARCH@";

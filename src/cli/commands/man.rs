@@ -4,8 +4,8 @@ use anyhow::Context;
 use clap::CommandFactory;
 use clap_mangen::Man;
 
-use crate::args::Cli;
-use crate::console::Console;
+use crate::cli::args::Cli;
+use crate::cli::console::Console;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,7 +24,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     std::fs::create_dir_all(&folder)
         .with_context(|| format!("cannot make the folder {}", folder.display()))?;
     for page in cli.get_subcommands().chain([&cli]).cloned().map(Man::new) {
-        isa_info::atomic_file::write(folder.join(page.get_filename()), |out| page.render(out))?;
+        crate::atomic_file::write(folder.join(page.get_filename()), |out| page.render(out))?;
     }
     Ok(())
 }

@@ -4,16 +4,16 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::{slice, thread};
 
+use crate::code_object::Kernel;
+use crate::diff::{Snapshot, compare, is_baseline, sweep};
+use crate::lint::Config;
+use crate::render::diff::{Medium, Report, write_comparison, write_sweep};
+use crate::render::{Tone, json};
+use crate::scan::{Input, Summary};
 use anyhow::{Context, ensure};
-use isa_info::code_object::Kernel;
-use isa_info::diff::{Snapshot, compare, is_baseline, sweep};
-use isa_info::lint::Config;
-use isa_info::render::diff::{Medium, Report, write_comparison, write_sweep};
-use isa_info::render::{Tone, json};
-use isa_info::scan::{Input, Summary};
 
-use crate::console::{Console, Status};
-use crate::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::console::{Console, Status};
+use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
 
 /// A pipe is held in memory, as only its content tells a baseline from a binary.
 const MAX_PIPE_BYTES: u64 = 1 << 30;

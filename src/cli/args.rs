@@ -8,7 +8,7 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::Command;
+use crate::cli::commands::Command;
 
 /// What an AMD GPU offers, what your kernels use, how many waves fit, and whether a build loads
 #[derive(Parser)]
@@ -74,7 +74,7 @@ fn implied_command(arguments: &[OsString]) -> Option<&'static str> {
     if first == "-" || Path::new(&*first).symlink_metadata().is_ok() {
         return Some("kernels");
     }
-    match isa_info::gpus(&first) {
+    match crate::gpus(&first) {
         Ok(_) => Some("show"),
         Err(_)
             if first.contains(['/', '\\', '.'])

@@ -1,19 +1,19 @@
 use std::path::{Path, PathBuf};
 
+use crate::atomic_file;
+use crate::code_object::{Kernel, Pattern};
+use crate::diff::Snapshot;
+use crate::isa::TargetId;
+use crate::lint::Config;
+use crate::render::Tone;
+use crate::report::Page;
+use crate::scan::{Input, Inventory, Object, Scanner};
+use crate::text::{count, join};
 use anyhow::ensure;
-use isa_info::atomic_file;
-use isa_info::code_object::{Kernel, Pattern};
-use isa_info::diff::Snapshot;
-use isa_info::isa::TargetId;
-use isa_info::lint::Config;
-use isa_info::render::Tone;
-use isa_info::report::Page;
-use isa_info::scan::{Input, Inventory, Object, Scanner};
-use isa_info::text::{count, join};
 
 use super::lint::CheckArgs;
-use crate::console::Console;
-use crate::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::console::Console;
+use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -131,7 +131,7 @@ pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
     let launch = |target, kernel: &Kernel| config.launch(&kernel.name, target, given);
     let mut targets = Vec::new();
     for list in &args.scan.target {
-        targets.extend(isa_info::gpus(list)?.iter().map(|gpu| gpu.target));
+        targets.extend(crate::gpus(list)?.iter().map(|gpu| gpu.target));
     }
     let patterns: Vec<_> = args.scan.kernel.iter().map(|text| Pattern::new(text)).collect();
     let mut baseline = None;

@@ -2,18 +2,18 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use isa_info::compat::Destination;
-use isa_info::isa::Gpu;
-use isa_info::occupancy::Limiter;
-use isa_info::render::kernels::{Screen, Style, Writer, explain};
-use isa_info::render::{Tone, chart};
-use isa_info::scan::{Inventory, KernelRecord, LaunchOptions, Object, Order, Scanner, Summary};
-use isa_info::text::{count, join};
+use crate::compat::Destination;
+use crate::isa::Gpu;
+use crate::occupancy::Limiter;
+use crate::render::kernels::{Screen, Style, Writer, explain};
+use crate::render::{Tone, chart};
+use crate::scan::{Inventory, KernelRecord, LaunchOptions, Object, Order, Scanner, Summary};
+use crate::text::{count, join};
 
 use super::compat::{note_ignored_variables, override_value};
-use crate::args::one_of;
-use crate::console::{Console, Status};
-use crate::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::args::one_of;
+use crate::cli::console::{Console, Status};
+use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
 
 /// Sorted records are formatted this many at a time.
 const CHUNK_RECORDS: usize = 1024;
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, short, default_value = "human", ignore_case = true)]
     format: Format,
     /// Keep only the code that this GPU would load, with its occupancy there
-    #[arg(long, short, value_name = "NAME", value_parser = isa_info::gpu, conflicts_with = "target")]
+    #[arg(long, short, value_name = "NAME", value_parser = crate::gpu, conflicts_with = "target")]
     device: Option<Gpu>,
     /// Take --device to run under this HSA_OVERRIDE_GFX_VERSION
     #[arg(long = "override", value_name = "VERSION", value_parser = override_value, requires = "device")]
@@ -267,7 +267,7 @@ fn plot(args: &Args, records: &[KernelRecord]) -> anyhow::Result<()> {
         .occupancy
         .ok_or_else(|| anyhow::anyhow!("cannot plot {}: its occupancy is unknown", record.name))?;
     let title = format!("{} on {}", record.demangled().shortened(80), record.target_label());
-    Ok(isa_info::atomic_file::write(path, |out| {
+    Ok(crate::atomic_file::write(path, |out| {
         out.write_all(chart::svg(&occupancy, &title).as_bytes())
     })?)
 }

@@ -1,11 +1,11 @@
 use std::io::Write;
 
-use isa_info::render::json::Versioned;
-use isa_info::render::{advice, compat, diff, inspect, kernels, lint, processor};
+use crate::render::json::Versioned;
+use crate::render::{advice, compat, diff, inspect, kernels, lint, processor};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use crate::console::Console;
+use crate::cli::console::Console;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -43,15 +43,15 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let schema = match args.name {
         Subject::Show | Subject::List => of_output::<Versioned<processor::ProcessorList>>(),
         Subject::Kernels => of_output::<Versioned<kernels::KernelList>>(),
-        Subject::KernelRecord => of_output::<isa_info::scan::KernelRecord>(),
+        Subject::KernelRecord => of_output::<crate::scan::KernelRecord>(),
         Subject::Occupancy => of_output::<Versioned<advice::Calculations>>(),
         Subject::Inspect => of_output::<Versioned<inspect::Inspection>>(),
         Subject::Lint => of_output::<Versioned<lint::LintOutput>>(),
         Subject::Diff => of_output::<Versioned<diff::Report>>(),
-        Subject::Devices => of_output::<Versioned<isa_info::device::Report>>(),
+        Subject::Devices => of_output::<Versioned<crate::device::Report>>(),
         Subject::Compat => of_output::<Versioned<compat::VerdictList>>(),
         Subject::CompatAll => of_output::<Versioned<compat::SupportMatrix>>(),
-        Subject::Config => schemars::schema_for!(isa_info::lint::Config),
+        Subject::Config => schemars::schema_for!(crate::lint::Config),
     };
     Ok(writeln!(console.out, "{:#}", schema.as_value())?)
 }

@@ -1,7 +1,7 @@
-use isa_info::lint::Rule;
-use isa_info::render::lint::{write_page, write_rules};
+use crate::lint::Rule;
+use crate::render::lint::{write_page, write_rules};
 
-use crate::console::Console;
+use crate::cli::console::Console;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

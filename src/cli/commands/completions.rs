@@ -4,8 +4,8 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, CommandFactory};
 use clap_complete::Shell;
 
-use crate::args::Cli;
-use crate::console::Console;
+use crate::cli::args::Cli;
+use crate::cli::console::Console;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -22,8 +22,7 @@ pub struct Args {
 fn with_processors(argument: Arg) -> Arg {
     let names_a_gpu =
         matches!(argument.get_id().as_str(), "names" | "target" | "device" | "require_target");
-    let names =
-        isa_info::isa::processors().iter().map(|processor| processor.name).chain(["native"]);
+    let names = crate::isa::processors().iter().map(|processor| processor.name).chain(["native"]);
     if names_a_gpu { argument.value_parser(PossibleValuesParser::new(names)) } else { argument }
 }
 

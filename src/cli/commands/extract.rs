@@ -1,12 +1,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use isa_info::code_object::Depth;
-use isa_info::extract::Extractor;
-use isa_info::text::{count, printable};
+use crate::code_object::Depth;
+use crate::extract::Extractor;
+use crate::text::{count, printable};
 
-use crate::console::Console;
-use crate::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::console::Console;
+use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -37,7 +37,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let scanner = scanner.skip_folder(&args.output);
     let mut extractor = Extractor::new(&args.output, args.force);
     let (mut selected, mut in_the_way, mut printed) = (0, Vec::new(), Ok(()));
-    let select = |object: isa_info::scan::Object| {
+    let select = |object: crate::scan::Object| {
         Some(object).filter(|object| !by_kernel || !object.code.kernels.is_empty())
     };
     let (summary, written) = scanner.try_stream(inputs(&args.paths), select, |object| {

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use isa_info::atomic_file;
-use isa_info::lint::Config;
+use crate::atomic_file;
+use crate::lint::Config;
 
-use crate::console::Console;
+use crate::cli::console::Console;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let mut targets = Vec::new();
     for list in &args.require_target {
-        targets.extend(isa_info::gpus(list)?.iter().map(|gpu| gpu.target));
+        targets.extend(crate::gpus(list)?.iter().map(|gpu| gpu.target));
     }
     let text = Config::template(&targets);
     let mut path = args.output;

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
+use crate::diff::Snapshot;
+use crate::lint::Config;
+use crate::render::Tone;
+use crate::text::count;
 use anyhow::Context;
-use isa_info::diff::Snapshot;
-use isa_info::lint::Config;
-use isa_info::render::Tone;
-use isa_info::text::count;
 
-use crate::console::Console;
-use crate::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::console::Console;
+use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -1,12 +1,12 @@
 //! `isa-info list`.
 
+use crate::isa::{self, Feature, Gpu, Processor};
+use crate::render::json;
+use crate::render::processor::{self, ProcessorList};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use isa_info::isa::{self, Feature, Gpu, Processor};
-use isa_info::render::json;
-use isa_info::render::processor::{self, ProcessorList};
 use strum::VariantNames;
 
-use crate::console::{Console, Status};
+use crate::cli::console::{Console, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use isa_info::atomic_file;
+use crate::atomic_file;
 
-use crate::console::Console;
+use crate::cli::console::Console;
 
-const MODULE: &str = include_str!("../../../../cmake/IsaInfo.cmake");
+const MODULE: &str = include_str!("../../../cmake/IsaInfo.cmake");
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

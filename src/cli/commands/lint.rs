@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
+use crate::isa::RocmVersion;
+use crate::lint::{Config, ConfigError, Level, Linter, Outcome};
+use crate::render::lint::{LintOutput, write_github, write_human, write_markdown, write_sarif};
+use crate::render::{Tone, json};
 use clap::{Arg, ArgAction, ArgMatches};
-use isa_info::isa::RocmVersion;
-use isa_info::lint::{Config, ConfigError, Level, Linter, Outcome};
-use isa_info::render::lint::{LintOutput, write_github, write_human, write_markdown, write_sarif};
-use isa_info::render::{Tone, json};
 
-use crate::console::{Console, Status};
-use crate::scan_args::{ScanArgs, inputs, report_problems};
+use crate::cli::console::{Console, Status};
+use crate::cli::scan_args::{ScanArgs, inputs, report_problems};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::isa::{Gpu, WaveSize};
+use crate::occupancy::{Launch, Summary};
+use crate::render::advice::{self, Calculations};
+use crate::render::{Tone, chart, json};
+use crate::units::{parse_bytes, parse_extent};
 use anyhow::{Context, ensure};
-use isa_info::isa::{Gpu, WaveSize};
-use isa_info::occupancy::{Launch, Summary};
-use isa_info::render::advice::{self, Calculations};
-use isa_info::render::{Tone, chart, json};
-use isa_info::units::{parse_bytes, parse_extent};
 
 use super::show::named_gpus;
-use crate::args::Format;
-use crate::console::{Console, Status};
+use crate::cli::args::Format;
+use crate::cli::console::{Console, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -161,8 +161,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     if let Some(path) = plot {
         let rows: Vec<_> = summaries.iter().map(|s| (s.occupancy, advice::title(s))).collect();
         let picture = chart::svg_rows(&rows);
-        if let Err(error) =
-            isa_info::atomic_file::write(path, |out| out.write_all(picture.as_bytes()))
+        if let Err(error) = crate::atomic_file::write(path, |out| out.write_all(picture.as_bytes()))
         {
             console.error(format!("cannot write {}: {error}", path.display()));
         }

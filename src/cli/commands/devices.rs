@@ -1,11 +1,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use isa_info::device::{Environment, Machine, Outcome, Topology};
-use isa_info::render::{self, Tone, json};
+use crate::device::{Environment, Machine, Outcome, Topology};
+use crate::render::{self, Tone, json};
 
-use crate::args::Format;
-use crate::console::{Console, Status};
+use crate::cli::args::Format;
+use crate::cli::console::{Console, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -19,7 +19,7 @@ mod report;
 mod schema;
 mod show;
 
-use crate::console::Console;
+use crate::cli::console::Console;
 
 // Building every subcommand's options would take longer than reading a small file.
 #[derive(clap::Subcommand)]

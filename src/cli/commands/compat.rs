@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use isa_info::compat::{Check, Destination};
-use isa_info::device::{Environment, OverrideError, Topology, parse_override};
-use isa_info::isa::RocmVersion;
-use isa_info::render::{Tone, compat as render, json};
-use isa_info::scan::Summary;
+use crate::compat::{Check, Destination};
+use crate::device::{Environment, OverrideError, Topology, parse_override};
+use crate::isa::RocmVersion;
+use crate::render::{Tone, compat as render, json};
+use crate::scan::Summary;
 
-use crate::console::{Console, Status};
-use crate::scan_args::{ScanArgs, inputs, report_gaps, report_problems};
+use crate::cli::console::{Console, Status};
+use crate::cli::scan_args::{ScanArgs, inputs, report_gaps, report_problems};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -81,7 +81,7 @@ pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
         .launch(args.scan.launch())
         .rocm(args.rocm);
     for list in &targets {
-        check = isa_info::gpus(list)?.iter().fold(check, |check, gpu| check.target(gpu.target));
+        check = crate::gpus(list)?.iter().fold(check, |check, gpu| check.target(gpu.target));
     }
     args.scan.target = targets;
     if args.all {
@@ -94,10 +94,10 @@ pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
 fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destination>> {
     let gfx_override = args.gfx_override.as_deref();
     if !args.device.is_empty() {
-        let gpus = isa_info::gpus(&args.device.join(";"))?;
+        let gpus = crate::gpus(&args.device.join(";"))?;
         if let Some(gpu) = gpus.iter().find(|gpu| gpu.target.processor.is_generic) {
             let generic = gpu.target.processor;
-            let members = isa_info::text::join(generic.members(), ",");
+            let members = crate::text::join(generic.members(), ",");
             anyhow::bail!(
                 "{generic} is a target and not a GPU; for its chips, pass --device {members}"
             );

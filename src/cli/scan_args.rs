@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use isa_info::code_object::Pattern;
-use isa_info::isa::{NameError, TargetId};
-use isa_info::render::Tone;
-use isa_info::scan::{Input, LaunchOptions, Scanner, Summary};
-use isa_info::text::{count, join, thousands};
-use isa_info::units::{parse_bytes, parse_extent};
+use crate::code_object::Pattern;
+use crate::isa::{NameError, TargetId};
+use crate::render::Tone;
+use crate::scan::{Input, LaunchOptions, Scanner, Summary};
+use crate::text::{count, join, thousands};
+use crate::units::{parse_bytes, parse_extent};
 
-use crate::console::{Console, Status};
+use crate::cli::console::{Console, Status};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -50,7 +50,7 @@ pub fn inputs(paths: &[PathBuf]) -> Vec<Input> {
 impl ScanArgs {
     pub fn targets(&self) -> Result<Vec<TargetId>, NameError> {
         let lists =
-            self.target.iter().map(|list| isa_info::gpus(list)).collect::<Result<Vec<_>, _>>()?;
+            self.target.iter().map(|list| crate::gpus(list)).collect::<Result<Vec<_>, _>>()?;
         Ok(lists.iter().flatten().map(|gpu| gpu.target).collect())
     }
 

@@ -1,12 +1,12 @@
 //! `isa-info show`, and the reading of GPU names from several arguments.
 
-use isa_info::isa::{self, Gpu, NameError};
-use isa_info::render::json;
-use isa_info::render::processor::{self, ProcessorList};
-use isa_info::text::join;
+use crate::isa::{self, Gpu, NameError};
+use crate::render::json;
+use crate::render::processor::{self, ProcessorList};
+use crate::text::join;
 
-use crate::args::Format;
-use crate::console::Console;
+use crate::cli::args::Format;
+use crate::cli::console::Console;
 
 /// No product's name has more words, even with "AMD" and "Graphics" around it.
 const MAX_WORDS: usize = 8;
@@ -56,7 +56,7 @@ pub(super) fn named_gpus(mut words: &[String], console: &mut Console) -> Vec<Gpu
                     || leading_name(&words[at..]).is_some()
             };
             let length = (1..words.len()).find(|&at| starts_name(at)).unwrap_or(words.len());
-            (length, isa_info::gpus(&words[..length].join(" ")))
+            (length, crate::gpus(&words[..length].join(" ")))
         });
         words = &words[length..];
         match named {
@@ -76,11 +76,11 @@ pub(super) fn named_gpus(mut words: &[String], console: &mut Console) -> Vec<Gpu
 /// The longest name that `words` begin with, since a shell splits `RX 7900 XTX`, and its length.
 fn leading_name(words: &[String]) -> Option<(usize, Result<Vec<Gpu>, NameError>)> {
     let product = (2..=words.len().min(MAX_WORDS)).rev().find_map(|length| {
-        let named = isa_info::gpu(&words[..length].join(" "));
+        let named = crate::gpu(&words[..length].join(" "));
         matches!(named, Ok(_) | Err(NameError::Ambiguous { .. }))
             .then(|| (length, named.map(|gpu| vec![gpu])))
     });
-    product.or_else(|| match isa_info::gpus(&words[0]) {
+    product.or_else(|| match crate::gpus(&words[0]) {
         Err(NameError::Unknown { .. }) => None,
         named => Some((1, named)),
     })

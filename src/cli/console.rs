@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
+use crate::render::{Look, Tone};
+use crate::text::printable;
 use anstream::{AutoStream, ColorChoice};
-use isa_info::render::{Look, Tone};
-use isa_info::text::printable;
 
-use crate::progress::{Progress, Yielding};
+use crate::cli::progress::{Progress, Yielding};
 
 /// How a command ended. Of several, the greatest is the one to report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,10 +1,16 @@
-//! One run: parses the arguments, runs a subcommand and picks the exit code.
+//! The `isa-info` command, which the binary and the Python wheel both run. It is no part of the
+//! library's API, and may change in any release.
+
+mod args;
+mod commands;
+mod console;
+mod progress;
+mod scan_args;
 
 use std::ffi::OsString;
 use std::io;
 
-use crate::args;
-use crate::console::Console;
+use console::Console;
 
 /// Returns the exit code. `arguments` start with the program's name.
 pub fn run(arguments: Vec<OsString>) -> u8 {

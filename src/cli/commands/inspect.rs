@@ -1,17 +1,17 @@
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
+use crate::code_object::Depth;
+use crate::inspect::{Inspector, Share};
+use crate::render::inspect::{ObjectDetails, Rest, write_kernels, write_overview};
+use crate::render::json::ListWriter;
+use crate::scan::Object;
+use crate::text::count;
 use anyhow::Context;
-use isa_info::code_object::Depth;
-use isa_info::inspect::{Inspector, Share};
-use isa_info::render::inspect::{ObjectDetails, Rest, write_kernels, write_overview};
-use isa_info::render::json::ListWriter;
-use isa_info::scan::Object;
-use isa_info::text::count;
 
-use crate::args::Format;
-use crate::console::Console;
-use crate::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::args::Format;
+use crate::cli::console::Console;
+use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
 
 /// Above this many kernels, a terminal gets their details only if it asks.
 const MAX_DETAILED_KERNELS: u64 = 12;

@@ -1,4 +1,4 @@
-//! The code generator behind `build.rs`. It is no part of the library; its tests include it.
+//! Checks the tables of processors and products, and writes them as Rust.
 
 mod records;
 mod rows;
@@ -6,15 +6,16 @@ mod rows;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
-use super::name_key::name_key;
 use rows::{Result, Row};
+
+include!("../../src/isa/name_key.rs");
 
 /// Product lines that people leave out, with the rank of the shorter name. A name resolves to the
 /// products of its lowest rank, so `Vega 20` is the chip and not the Radeon Pro Vega 20.
 const OPTIONAL_PREFIXES: [(&str, u8); 4] = [("rx", 0), ("pro", 1), ("aipro", 1), ("ryzen", 1)];
 
 /// Checks the data files, which `read` supplies by name, and returns them as Rust source.
-pub fn database(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String> {
+pub fn generate(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String> {
     let text = |file| read(file).map_err(|error| format!("data/{file}: {error}"));
     let csv = |file| rows::csv(file, &text(file)?);
     let isa = rows::handle_isa("isa.def", &text("isa.def")?)?;

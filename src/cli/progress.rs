@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use crate::scan::Location;
+use crate::text::{count, printable};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use isa_info::scan::Location;
-use isa_info::text::{count, printable};
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
