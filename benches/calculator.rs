@@ -1,8 +1,9 @@
 //! Lookups and the calculator: `cargo bench --no-default-features --bench calculator`.
 
 use divan::{Bencher, black_box};
+use isa_info::cli::frontend::Calculation;
 use isa_info::isa::{self, Processor};
-use isa_info::occupancy::{Launch, Summary};
+use isa_info::occupancy::Launch;
 
 fn main() {
     divan::main();
@@ -40,5 +41,5 @@ fn occupancy(bencher: Bencher, name: &str) {
 #[divan::bench]
 fn all_advice(bencher: Bencher) {
     let (gpu, launch) = (isa_info::gpu("MI300X").unwrap(), launch());
-    bencher.bench(|| Summary::new(black_box(gpu), black_box(&launch)));
+    bencher.bench(|| Calculation::new(black_box(gpu), black_box(&launch), Default::default()));
 }

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use clap::Parser;
 use isa_info::code_object::Depth;
-use isa_info::scan::{LaunchOptions, Scanner};
+use isa_info::scan::Scanner;
 
 const ISA_INFO: &str = env!("CARGO_BIN_EXE_isa-info");
 /// Of a compressed bundle of version 3.
@@ -92,7 +92,7 @@ fn job(name: &str, path: &str) -> io::Result<()> {
             }
         }
         "library" => {
-            println!("{}", Scanner::new().scan([path]).records(&LaunchOptions::default()).count())
+            println!("{}", Scanner::new().scan([path]).kernels().count())
         }
         _ => isa_info::build_script::Lint::new().input(path).run(),
     }
@@ -104,11 +104,12 @@ fn bundles(path: &Path) -> impl Iterator<Item = io::Result<Vec<u8>>> {
     let objects = Scanner::new().depth(Depth::Headers).scan([path]).objects;
     let mut bundles: Vec<_> =
         objects.iter().filter_map(|object| object.location.bundle()).collect();
-    bundles.dedup_by_key(|bundle| bundle.to_string());
+    bundles.dedup();
     bundles.into_iter().map(|bundle| {
         let mut file = File::open(&**bundle.file())?;
-        file.seek(SeekFrom::Start(bundle.layers().last().expect("it has a layer").offset))?;
-        let mut bytes = vec![0; bundle.size().expect("its size is stated") as usize];
+        let layer = *bundle.layers().last().expect("it has a layer");
+        file.seek(SeekFrom::Start(layer.offset))?;
+        let mut bytes = vec![0; layer.size.expect("its size is stated") as usize];
         file.read_exact(&mut bytes).map(|()| bytes)
     })
 }

@@ -67,3 +67,17 @@ fn buffered(file: &File, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     fill(&mut out)?;
     out.flush()
 }
+
+#[test]
+fn a_failed_write_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file");
+    fs::write(&path, "old").unwrap();
+    let failing =
+        write(&path, |out| out.write_all(&[0; 100_000]).and(Err(io::Error::other("full"))));
+    assert!(failing.unwrap_err().to_string().contains("file: full"));
+    assert_eq!(
+        (fs::read(path).unwrap(), fs::read_dir(&folder).unwrap().count()),
+        (b"old".into(), 1)
+    );
+}

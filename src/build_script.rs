@@ -1,4 +1,4 @@
-//! Linting from a Cargo build script. docs/builds.md has a whole example.
+//! Linting from a Cargo build script.
 //!
 //! ```no_run
 //! isa_info::build_script::Lint::new().input("kernels.o").require_target("gfx90a").run();
@@ -8,8 +8,8 @@ use std::env;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use crate::lint::{Config, Level, Linter, Report};
-use crate::scan::Scanner;
+use crate::Request;
+use crate::lint::{Config, Level, LintReport, Linter};
 use crate::text::printable;
 
 type Setting = Box<dyn FnOnce(Linter) -> Result<Linter, Box<dyn Error>>>;
@@ -58,12 +58,12 @@ impl Lint {
     /// Adds GPUs on which every bundle must load, such as `"gfx90a;gfx110X-all"`.
     pub fn require_target(self, list: impl AsRef<str>) -> Self {
         let list = list.as_ref().to_owned();
-        self.with(|linter| Ok(linter.require_target(list)))
+        self.with(|linter| Ok(linter.require_targets([list])))
     }
 
     /// The oldest ROCm release that must load the code, such as `"6.2"`.
     pub fn rocm(self, release: &str) -> Self {
-        let release = release.parse();
+        let release = release.parse::<crate::isa::RocmVersion>();
         self.with(|linter| Ok(linter.rocm(release?)))
     }
 
@@ -100,7 +100,7 @@ impl Lint {
 
     /// Passes when there is no kernel to check.
     pub fn allow_empty(self) -> Self {
-        self.with(|linter| Ok(linter.allow_empty()))
+        self.with(|linter| Ok(linter.allow_empty(true)))
     }
 
     /// Checks the inputs and tells Cargo. An error-level finding, an unreadable input, a bad
@@ -112,13 +112,15 @@ impl Lint {
         }
     }
 
-    fn check(self) -> Result<Report, Box<dyn Error>> {
-        let mut linter = Linter::new(Config::locate(self.config.as_deref())?);
+    fn check(self) -> Result<LintReport, Box<dyn Error>> {
+        let request = Request::new().config(Config::locate(self.config.as_deref())?);
+        let mut linter = Linter::new();
         for setting in self.settings {
             linter = setting(linter)?;
         }
-        self.inputs.iter().map(PathBuf::as_path).chain(linter.settings_files()).for_each(watch);
-        Ok(linter.check(&Scanner::new(), &self.inputs)?)
+        let config = linter.config(&request);
+        self.inputs.iter().map(PathBuf::as_path).chain(config.files()).for_each(watch);
+        Ok(linter.check(&request, &self.inputs)?)
     }
 }
 
@@ -136,18 +138,18 @@ fn emit(level: Level, line: &str) {
     println!("cargo::{level}={}", printable(line));
 }
 
-fn print(report: &Report) {
+fn print(report: &LintReport) {
     for group in report.groups() {
         let (level, rule) = (group.worst().level, group.worst().rule);
         emit(level, &format!("[{rule}] {}", group.heading()));
-        group.place().inspect(|place| emit(level, &format!(" --> {place}")));
-        for line in group.details(false) {
-            emit(level, &format!("  | {line}"));
+        for (margin, text) in group.lines(false) {
+            emit(level, &format!("{margin} {text}"));
         }
-        emit(level, &format!("  = why: {}", rule.why()));
-        emit(level, &format!("  = help: {}", group.help()));
+    }
+    if let Some(command) = crate::lint::accept_command(report) {
+        emit(Level::Warning, &format!("isa-info: to accept the changes, run `{command}`"));
     }
     report.warnings.iter().for_each(|text| emit(Level::Warning, &format!("isa-info: {text}")));
     report.errors().for_each(|text| emit(Level::Error, &format!("isa-info: {text}")));
-    eprintln!("isa-info: {}", printable(&report.summary_text()));
+    eprintln!("isa-info: {}", printable(&report.headline));
 }

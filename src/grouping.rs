@@ -1,19 +1,17 @@
-//! Grouping that keeps the order.
+//! Maps and groups that keep the order in which their keys first came.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
-/// The items by key, in the order in which the keys first appear.
+pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+pub(crate) type IndexSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
+
 pub(crate) fn grouped<T, K: Hash + Eq>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let (mut places, mut groups) =
-        (HashMap::<_, _, foldhash::fast::RandomState>::default(), Vec::<Vec<T>>::new());
+    let mut groups = IndexMap::<K, Vec<T>>::default();
     for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(item);
+        groups.entry(key(&item)).or_default().push(item);
     }
-    groups
+    groups.into_values().collect()
 }

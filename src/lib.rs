@@ -1,6 +1,19 @@
 //! What an AMD GPU offers, what your kernels use, how many waves fit and why, and whether a
 //! build will load. It needs no ROCm and no GPU.
 //!
+//! Read the kernels of any built file:
+//!
+//! ```
+//! # #[cfg(feature = "read")]
+//! for kernel in isa_info::read("tests/fixtures/library.so")?.kernels() {
+//!     let name = kernel.demangled();
+//!     println!("{} on {}: {:?} waves", name.name(), kernel.target_label(), kernel.waves_per_simd);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Or ask the calculator:
+//!
 //! ```
 //! use isa_info::occupancy::Launch;
 //!
@@ -17,52 +30,92 @@
 //! | look up a chip | [`processor`], [`isa`] | none |
 //! | calculate occupancy | [`occupancy::Launch`] | none |
 //! | list this machine's GPUs | [`device::Machine`] | none |
-//! | read built files | `scan::Scanner` | `read`, and `packages` for wheels, tar and `.deb` |
-//! | lint in a `build.rs` | `build_script::Lint` | `lint` |
-//! | lint, compare builds, check loading | `lint`, `diff`, `compat` | `lint` |
-//! | format results | `render`, `report` | `render`, `report` |
+//! | read built files | [`read`], [`scan::Scanner`] | `read`, and `packages` for wheels, tar and `.deb` |
+//! | choose targets, kernels and launches | [`Request`] | `read` |
+//! | get at the machine code | [`scan::Object::image`] | `read` |
+//! | lint in a `build.rs` | [`build_script::Lint`] | `lint` |
+//! | lint, compare builds, check loading | [`lint::Linter`], [`diff::compare`], [`compat::Check`] | `lint` |
+//! | write JSON or SARIF | [`render`] | `render` |
+//! | write the HTML report | [`report::Page`] | `report` |
 //!
 //! The default feature, `cli`, turns them all on. A library wants `default-features = false`.
 
-#[cfg(feature = "read")]
-pub mod atomic_file;
-#[cfg(feature = "lint")]
-pub mod build_script;
+#![cfg_attr(docsrs, feature(doc_cfg))]
+// Lower modules hold what the command needs of them, which a build without it leaves unused.
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, rustdoc::broken_intra_doc_links)
+)]
+
+// Each module uses only those before it.
+mod parallel;
+pub mod text;
+mod units;
+
+pub mod isa;
+
+pub mod device;
+mod names;
+pub mod occupancy;
+
 #[cfg(feature = "read")]
 mod bytes;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
+
 #[cfg(feature = "read")]
 pub mod code_object;
-#[cfg(feature = "lint")]
-pub mod compat;
+
 #[cfg(feature = "read")]
 mod container;
-pub mod device;
+
 #[cfg(feature = "lint")]
-pub mod diff;
-#[cfg(feature = "read")]
-pub mod extract;
+mod atomic_file;
 #[cfg(feature = "lint")]
 mod grouping;
 #[cfg(feature = "read")]
-pub mod inspect;
-pub mod isa;
+mod kernels;
+#[cfg(feature = "lint")]
+mod rule;
+
+#[cfg(feature = "lint")]
+mod config;
+#[cfg(feature = "lint")]
+mod loader;
+
+#[cfg(feature = "read")]
+mod request;
+
+#[cfg(feature = "read")]
+pub mod scan;
+
+#[cfg(feature = "lint")]
+pub mod compat;
+#[cfg(feature = "lint")]
+pub mod diff;
+
 #[cfg(feature = "lint")]
 pub mod lint;
-mod names;
-pub mod occupancy;
+
+#[cfg(feature = "lint")]
+pub mod build_script;
 #[cfg(feature = "render")]
 pub mod render;
 #[cfg(feature = "report")]
 pub mod report;
-#[cfg(feature = "read")]
-pub mod scan;
-pub mod text;
-pub mod units;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 
 pub use names::{gpu, gpus, processor};
+#[cfg(feature = "read")]
+pub use request::Request;
+
+/// Reads the code objects in a built file or a folder, or gives the first part that could not be
+/// read. A [`scan::Scanner`] takes filters and goes on past damage.
+#[cfg(feature = "read")]
+pub fn read(input: impl Into<scan::Input>) -> Result<scan::Inventory, scan::Problem> {
+    scan::Scanner::new().read([input])
+}
 
 /// Runs the README's Rust as a test.
 #[cfg(doctest)]

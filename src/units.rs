@@ -11,18 +11,12 @@ pub struct InvalidSize {
 }
 
 /// Bytes, with an optional unit: `k`, `KB` and `KiB` all mean 1024, as they do for LDS.
-///
-/// ```
-/// assert_eq!(isa_info::units::parse_bytes("32KiB"), Ok(32768));
-/// assert_eq!(isa_info::units::parse_bytes("1.5k"), Ok(1536));
-/// ```
 pub fn parse_bytes(text: &str) -> Result<u32, InvalidSize> {
     let lower = text.trim().to_ascii_lowercase().replace('_', "");
     let (number, unit) =
         lower.split_at(lower.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(lower.len()));
     // Only thousands groups, so that a decimal comma is refused and not misread.
-    let is_grouped = number.trim().split(',').skip(1).all(|group| group.len() == 3);
-    let number = if is_grouped { number.replace(',', "") } else { number.into() };
+    let number = if is_grouped(number.trim()) { number.replace(',', "") } else { number.into() };
     let scale = match unit {
         "" | "b" | "bytes" if !number.contains('.') => Some(1.0),
         "k" | "kb" | "kib" => Some(1024.0),
@@ -37,11 +31,6 @@ pub fn parse_bytes(text: &str) -> Result<u32, InvalidSize> {
 }
 
 /// A size that is never rounded, for limits that someone will work to.
-///
-/// ```
-/// assert_eq!(isa_info::units::exact_bytes(32768), "32 KiB");
-/// assert_eq!(isa_info::units::exact_bytes(13056), "13,056 B");
-/// ```
 pub fn exact_bytes(bytes: u32) -> String {
     match (bytes / 1024, bytes % 1024) {
         (kib @ 1.., 0) => format!("{} KiB", thousands(kib.into())),
@@ -49,25 +38,31 @@ pub fn exact_bytes(bytes: u32) -> String {
     }
 }
 
-/// The product of up to three dimensions, none of them 0.
-///
-/// ```
-/// assert_eq!(isa_info::units::parse_extent::<u32>("16x16"), Ok(256));
-/// ```
+/// The product of up to three dimensions, none of them 0: `256`, `16x16`, `(16, 16)` or `1,024`.
 pub fn parse_extent<T: TryFrom<u64>>(text: &str) -> Result<T, InvalidSize> {
-    let dimensions: Vec<_> =
-        text.trim().trim_matches(['(', ')']).split(['x', 'X', '*', '×', ',']).collect();
+    const TIMES: [char; 4] = ['x', 'X', '*', '×'];
+    let invalid = |expected| InvalidSize { text: text.into(), expected };
+    let digits = text.trim().replace('_', "");
+    let could_be_thousands = digits.split(TIMES).all(|number| is_grouped(number.trim()));
+    // No dimension starts with 0, and nobody mixes two kinds of separator.
+    let is_thousands = could_be_thousands && (digits.contains(",0") || digits.contains(TIMES));
+    if digits.contains(',') && could_be_thousands && !is_thousands && !digits.starts_with('(') {
+        return Err(invalid("clear: write one number without a comma, or dimensions as 16x384"));
+    }
+    let digits = digits.replace(',', if is_thousands { "" } else { "x" });
+    let dimensions: Vec<_> = digits.trim_matches(['(', ')']).split(TIMES).collect();
     let product = dimensions.iter().try_fold(1u64, |product, dimension| {
-        // A leading 0 is a thousands group, as in 1,024, and no dimension.
         let digits = Some(dimension.trim()).filter(|digits| !digits.starts_with('0'))?;
-        product.checked_mul(digits.replace('_', "").parse().ok()?)
+        product.checked_mul(digits.parse().ok()?)
     });
-    let size =
-        product.filter(|_| dimensions.len() <= 3).and_then(|product| product.try_into().ok());
-    size.ok_or_else(|| InvalidSize {
-        text: text.into(),
-        expected: "a size above 0, such as 256 or 16x16",
-    })
+    let size = product.filter(|_| dimensions.len() <= 3).and_then(|size| size.try_into().ok());
+    size.ok_or_else(|| invalid("a size above 0, such as 256 or 16x16"))
+}
+
+/// Whether every comma has the three digits of a thousands group after it.
+fn is_grouped(number: &str) -> bool {
+    let is_group = |group: &str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
+    number.split(',').skip(1).all(is_group)
 }
 
 /// A share from 0 to 1 as `50%` or `37.5%`.

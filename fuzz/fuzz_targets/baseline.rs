@@ -13,7 +13,8 @@ fn signed(line: &str) -> String {
 }
 
 fn read(bytes: &[u8]) -> Option<Snapshot> {
-    Snapshot::read("baseline", bytes, |_, _| Default::default()).ok()
+    let input = isa_info::scan::Input::bytes("baseline", bytes.to_vec());
+Snapshot::read(&isa_info::Request::new(), [input]).ok().filter(|it| !it.entries.is_empty())
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -23,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     else {
         return;
     };
-    snapshot.entries().iter().for_each(|entry| isa_info_fuzz::check(&entry.record()));
+    snapshot.entries.iter().for_each(|entry| isa_info_fuzz::check(&entry.record()));
     let mut written = Vec::new();
     snapshot.write(&mut written).unwrap();
     assert!(!compare(&snapshot, &read(&written).expect("what was written opens")).has_regression());

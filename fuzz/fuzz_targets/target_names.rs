@@ -6,6 +6,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(gpu.target.to_string().parse(), Ok(gpu.target));
     }
     drop((text.parse::<isa_info::isa::RocmVersion>(), isa_info::device::parse_override(&text)));
-    drop((isa_info::units::parse_bytes(&text), isa_info::units::parse_extent::<u32>(&text)));
+    let launch = format!("[[launch]]\nworkgroup-size = {text:?}\n[[launch]]\ndynamic-lds = {text:?}");
+drop(isa_info::lint::Config::parse(&launch, "isa-info.toml"));
     isa_info::code_object::Pattern::new(&text).matches("_Z1fv");
 });

@@ -2,8 +2,9 @@
 
 use std::num::NonZero;
 
+use isa_info::Request;
 use isa_info::code_object::Depth;
-use isa_info::scan::{Input, KernelRecord, LaunchOptions, Scanner};
+use isa_info::scan::{Input, KernelRecord, Scanner};
 
 /// Reads `bytes` if they start with one of `magics`, which keeps a target on its own parser.
 pub fn scan(bytes: &[u8], magics: &[&[u8]]) {
@@ -12,11 +13,13 @@ pub fn scan(bytes: &[u8], magics: &[&[u8]]) {
     }
     // The two depths read arguments differently.
     let depth = if bytes.len().is_multiple_of(2) { Depth::Details } else { Depth::Kernels };
-    let inventory = Scanner::new()
-        .jobs(NonZero::<usize>::MIN)
+    let inventory = Scanner::for_request(&Request::new().jobs(NonZero::<usize>::MIN))
         .depth(depth)
         .scan([Input::bytes("input", bytes.to_vec())]);
-    inventory.records(&LaunchOptions::default()).for_each(|record| check(&record));
+    inventory.kernels().for_each(|record| check(&record));
+    for image in inventory.objects.iter().take(4).filter_map(|object| object.image().ok()) {
+        drop((image.functions(), image.section(".text")));
+    }
 }
 
 /// Whatever a file claims, its records hold together and can be put into words.

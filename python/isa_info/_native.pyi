@@ -53,6 +53,8 @@ class _Options(TypedDict, total=False):
     kernel: _Texts | None
     workgroup_size: _Extent | None
     dynamic_lds: _Bytes | None
+    config: _Path | None
+    no_config: bool
     compile: bool
     clang: _Path | None
     jobs: int | None
@@ -108,8 +110,6 @@ def lint(
     rocm: str | None = None,
     min_waves: int | None = None,
     baseline: _Path | None = None,
-    config: _Path | None = None,
-    no_config: bool = False,
     deny: _Texts | None = None,
     warn: _Texts | None = None,
     allow: _Texts | None = None,

@@ -814,9 +814,29 @@ class KernelRecord(Record):
         """The figure that LLVM 22 would print."""
         return self._fields["llvm_waves_per_simd"]
 
+    @property
+    def required_workgroup_size(self) -> int | None:
+        """The one work-group size that the kernel demands."""
+        return self._fields["required_workgroup_size"]
+
+    @property
+    def wgp_mode(self) -> bool | None:
+        """Whether work-groups spread over a WGP, on processors that have them."""
+        return self._fields["wgp_mode"]
+
+    @property
+    def uses_hostcall(self) -> bool:
+        """Whether it takes a hostcall buffer, as device `printf` and `assert` do."""
+        return self._fields["uses_hostcall"]
+
+    @property
+    def uses_dynamic_stack(self) -> bool | None:
+        """Whether recursion or indirect calls make the stack's size unknown."""
+        return self._fields["uses_dynamic_stack"]
+
 
 class Finding(Record):
-    """One rule's objection to a kernel on one target, or to a file."""
+    """What one rule found in a kernel on one target, or in a file."""
 
     _shown = ["rule", "level", "target", "kernel", "message"]
 
@@ -878,7 +898,7 @@ class Gap(Record):
 
 
 class LintReport(Record):
-    """What `lint` found."""
+    """What a check found."""
 
     _nested = {
         "findings": Finding,
@@ -914,7 +934,7 @@ class LintReport(Record):
 
     @property
     def findings(self) -> list[Finding]:
-        """At most one for each rule, file, target and kernel name."""
+        """At most one for each rule, binary, target and kernel name; errors first."""
         return self._fields["findings"]
 
     @property
@@ -944,7 +964,7 @@ class LintReport(Record):
 
 
 class Build(Record):
-    """What a scan could not examine, so that a program need not read standard error to know."""
+    """The totals of a scan, and what it could not examine."""
 
     _nested = {
         "errors": Gap,
@@ -1000,18 +1020,23 @@ class AddedKernel(KernelRecord):
 
 
 class LostTarget(Record):
+    """A target some of whose GPUs the new build no longer serves. It displays as a sentence."""
+
     @property
     def target(self) -> str:
+        """The old target."""
         return self._fields["target"]
 
     @property
     def whole(self) -> bool:
-        """Whether the whole build lost it, and not only some kernels."""
+        """Whether the whole build lost it, and not only some kernels that other targets still
+        have."""
         return self._fields["whole"]
 
     @property
     def remaining(self) -> list[str]:
-        """The build's targets for that processor that remain, with other suffixes."""
+        """For a whole build, the targets that it now has for that processor, with other
+        settings."""
         return self._fields["remaining"]
 
     @property
@@ -1021,8 +1046,7 @@ class LostTarget(Record):
 
 
 class DiffReport(Record):
-    """The body of `diff --format json`. Of more than two builds, it compares the first and the
-    last."""
+    """What changed between builds. Of more than two builds, it compares the first and the last."""
 
     _nested = {
         "builds": Build,
@@ -1177,12 +1201,12 @@ class Verdict(Record):
 
     @property
     def file(self) -> str:
-        """The file; for loose code objects, the input that holds them."""
+        """The input file."""
         return self._fields["file"]
 
     @property
     def member(self) -> str | None:
-        """The binary's path inside that file, if it is a package or a kpack archive."""
+        """The binary's path inside that file, if it is an archive or package."""
         return self._fields["member"]
 
     @property
@@ -1258,7 +1282,7 @@ class Verdict(Record):
 
 
 class CompatReport(Record):
-    """The JSON of `compat`."""
+    """The verdicts on some inputs."""
 
     _nested = {
         "results": Verdict,
@@ -1339,7 +1363,7 @@ class MatrixRow(Record):
 
 
 class SupportMatrix(Record):
-    """The JSON of `compat --all`."""
+    """The support of every processor by all the binaries of some inputs together."""
 
     _nested = {
         "processors": MatrixRow,
@@ -1354,12 +1378,12 @@ class SupportMatrix(Record):
 
     @property
     def rocm(self) -> str | None:
-        """The ROCm release that it is for; None for a current one."""
+        """The release that it is for; None for a current one."""
         return self._fields["rocm"]
 
     @property
     def processors(self) -> list[MatrixRow]:
-        """Every chip, oldest first."""
+        """Every chip, oldest first; none if the inputs hold nothing that could load."""
         return self._fields["processors"]
 
     @property

@@ -1,17 +1,17 @@
 //! `processor`, `processors` and `occupancy`.
 
-use std::io;
 use std::sync::OnceLock;
 
+use isa_info::cli::frontend::{
+    Calculation, Dialect, ProcessorList, Questions, explain_calculation,
+};
 use isa_info::isa::{self, Gpu, WaveSize};
-use isa_info::occupancy::{self as model, Launch, Summary};
-use isa_info::render::processor::ProcessorList;
-use isa_info::render::{Look, advice};
+use isa_info::occupancy::{self as model, Launch};
 use pyo3::prelude::*;
 
 use crate::errors::bad_value;
 use crate::field::{Reduced, View};
-use crate::record::{Record, plain};
+use crate::record::{Record, nested, plain};
 use crate::values::{Bytes, Count, Extent, Grid, Named, Positive};
 
 /// The limits of a processor, by any spelling of its name or of a product's.
@@ -69,45 +69,33 @@ pub fn occupancy(
     compute_units: Option<Positive>,
 ) -> PyResult<Occupancy> {
     let Named(gpu) = name;
-    let processor = gpu.target.processor;
-    let mut launch = Launch::new().cu_mode(cu_mode);
-    launch = vgprs.map_or(launch, |Count(n)| launch.vgprs(n));
-    launch = agprs.map_or(launch, |Count(n)| launch.agprs(n));
-    launch = sgprs.map_or(launch, |Count(n)| launch.sgprs(n));
-    launch = lds.map_or(launch, |Bytes(n)| launch.lds_bytes(n));
-    launch = dynamic_lds.map_or(launch, |Bytes(n)| launch.dynamic_lds_bytes(n));
-    launch = workgroup_size.map_or(launch, |Extent(n)| launch.workgroup_size(n));
-    if let Some(Count(lanes)) = wave_size {
-        launch = launch.wave_size(WaveSize::try_from(lanes).map_err(bad_value)?);
-    }
+    let wave_size = wave_size.map(|Count(lanes)| WaveSize::try_from(lanes)).transpose();
+    let mut launch = Launch::new()
+        .vgprs(vgprs.map(|Count(n)| n))
+        .agprs(agprs.map_or(0, |Count(n)| n))
+        .sgprs(sgprs.map(|Count(n)| n))
+        .lds_bytes(lds.map_or(0, |Bytes(n)| n))
+        .dynamic_lds_bytes(dynamic_lds.map_or(0, |Bytes(n)| n))
+        .workgroup_size(workgroup_size.map(|Extent(n)| n))
+        .wave_size(wave_size.map_err(bad_value)?)
+        .cu_mode(cu_mode);
     if let Some(Extent(bound)) = max_workgroup_size {
-        let most = processor.max_workgroup_size;
-        if bound > most {
-            return Err(bad_value(format!(
-                "max_workgroup_size cannot exceed {most} on {processor}"
-            )));
-        }
         launch = launch.compiled_for(1..=bound);
     }
-    let result = launch.on(processor).map_err(bad_value)?;
-
-    let mut summary = OnceLock::new();
-    if waves.is_some() || sweep || grid.is_some() || compute_units.is_some() {
-        let mut answers = Summary::new(gpu, &launch).map_err(bad_value)?;
-        answers = waves.map(|Positive(n)| n).into_iter().fold(answers, Summary::with_budget);
-        answers = if sweep { answers.with_sweep() } else { answers };
-        answers.compute_units = compute_units.map(|Positive(n)| n).or(answers.compute_units);
-        if let Some(Grid(workgroups)) = grid {
-            answers = match answers.compute_units {
-                None => Err("grid needs compute_units, or the name of a product that has them"),
-                Some(1) if answers.wgp_mode => Err("a WGP needs 2 CUs; for 1, add cu_mode=True"),
-                Some(_) => Ok(answers.with_grid(workgroups)),
-            }
-            .map_err(bad_value)?;
-        }
-        summary = Box::new(answers).into();
+    let questions = Questions {
+        waves: waves.map(|Positive(n)| n),
+        sweep,
+        grid: grid.map(|Grid(n)| n),
+        compute_units: compute_units.map(|Positive(n)| n),
+    };
+    let invalid = |error| bad_value(Dialect::Python.invalid_launch(&error));
+    let result = launch.on(gpu.target.processor).map_err(invalid)?;
+    let mut calculation = OnceLock::new();
+    // Questions can fail, so they are answered now.
+    if questions != Questions::default() {
+        calculation = Box::new(Calculation::new(gpu, &launch, questions).map_err(invalid)?).into();
     }
-    Ok(Occupancy { gpu, launch, result, summary })
+    Ok(Occupancy { gpu, launch, result, calculation })
 }
 
 /// The result of `occupancy`. The advice is worked out when it is first read.
@@ -116,21 +104,32 @@ pub struct Occupancy {
     gpu: Gpu,
     launch: Launch,
     result: model::Occupancy,
-    summary: OnceLock<Box<Summary>>,
+    calculation: OnceLock<Box<Calculation>>,
 }
 
 impl View for Occupancy {
-    type Fields = Summary;
+    type Fields = Calculation;
 
-    fn fields(&self) -> &Summary {
-        self.summary.get_or_init(|| {
-            Box::new(Summary::new(self.gpu, &self.launch).expect("the launch gave a result"))
+    fn fields(&self) -> &Calculation {
+        self.calculation.get_or_init(|| {
+            let calculation = Calculation::new(self.gpu, &self.launch, Questions::default());
+            Box::new(calculation.expect("the launch gave a result"))
         })
+    }
+
+    fn field<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        plain(py, self.fields())?.get_item(name)
     }
 }
 
 #[pymethods]
 impl Occupancy {
+    /// The largest figures, none above today's, that together give more waves.
+    #[getter]
+    fn next_step<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        nested(py, "Budget", &self.result.next_step())
+    }
+
     /// Resident waves on the busiest SIMD.
     #[getter]
     fn waves_per_simd(&self) -> u32 {
@@ -150,8 +149,8 @@ impl Occupancy {
     }
 
     /// The result and all advice, as `isa-info occupancy` prints them.
-    fn explain(&self) -> PyResult<String> {
-        written(|out| advice::write_summary(out, Look::default(), self.fields()))
+    fn explain(&self) -> String {
+        explain_calculation(self.fields())
     }
 
     /// The fields as dicts, lists and scalars, as in the JSON output.
@@ -170,11 +169,4 @@ impl Occupancy {
     fn __repr__(&self) -> String {
         format!("<Occupancy on {}: {}>", self.gpu.target.processor, self.result.result_text())
     }
-}
-
-/// What a renderer writes.
-pub fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> PyResult<String> {
-    let mut text = Vec::new();
-    write(&mut text)?;
-    Ok(String::from_utf8_lossy(text.trim_ascii_end()).into())
 }

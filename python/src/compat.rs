@@ -2,19 +2,17 @@
 
 use std::path::PathBuf;
 
+use isa_info::cli::frontend::Dialect;
 use isa_info::compat::{Check, Destination};
 use isa_info::device::{Damage, Environment};
 use isa_info::isa::Gpu;
-use isa_info::render::compat::{SupportMatrix, VerdictList};
-use isa_info::scan::Summary;
-use isa_info::text::join;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::errors::{bad_name, bad_value, ensure_complete, no_kernels, nothing_to_examine};
+use crate::errors::{bad_name, bad_value, ensure_complete, ensure_examined, nothing_to_examine};
 use crate::machine::{ensure_undamaged, no_machine, topology_at};
-use crate::reading::Reading;
 use crate::record::Record;
+use crate::request::request;
 use crate::source::Source;
 use crate::values::{Override, Release, Texts};
 
@@ -37,16 +35,16 @@ pub fn compat<'py>(
     topology: Option<PathBuf>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let reading = Reading::of("compat", options)?;
+    let check = Check::for_request(&request("compat", options)?).rocm(rocm.map(|Release(it)| it));
     let (destinations, damaged) = match (device, topology) {
         (Some(_), Some(_)) => return Err(bad_value("device and topology exclude each other")),
         (Some(names), None) => (named(&names.gpus()?, r#override)?, Vec::new()),
         (None, topology) => on_machine(topology, r#override)?,
     };
-    let report = py.detach(|| check(&reading, rocm).run(source.inputs(), &destinations));
-    let record = VerdictList::of(&report).to_record(py)?;
+    let report = py.detach(|| check.run(source.inputs(), &destinations));
+    let record = report.to_record(py)?;
     ensure_complete(&[&report.summary], &record)?;
-    ensure_examined(report.has_code, &source, &reading, &report.summary)?;
+    ensure_examined(report.nothing, &report.summary)?;
     ensure_undamaged(&damaged, record)
 }
 
@@ -61,41 +59,21 @@ pub fn support_matrix<'py>(
     rocm: Option<Release>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let reading = Reading::of("support_matrix", options)?;
-    let matrix = py.detach(|| check(&reading, rocm).matrix(source.inputs()));
-    let record = SupportMatrix::of(&matrix).to_record(py)?;
+    let check =
+        Check::for_request(&request("support_matrix", options)?).rocm(rocm.map(|Release(it)| it));
+    let matrix = py.detach(|| check.matrix(source.inputs()));
+    let record = matrix.to_record(py)?;
     ensure_complete(&[&matrix.summary], &record)?;
-    ensure_examined(!matrix.files.is_empty(), &source, &reading, &matrix.summary)?;
+    ensure_examined(matrix.nothing, &matrix.summary)?;
     Ok(record)
-}
-
-fn check(reading: &Reading, rocm: Option<Release>) -> Check {
-    let check = Check::new().scanner(reading.scanner_of_all_targets()).launch(reading.launch);
-    reading.targets.iter().copied().fold(check.rocm(rocm.map(|Release(rocm)| rocm)), Check::target)
-}
-
-fn ensure_examined(
-    has_code: bool,
-    source: &Source,
-    reading: &Reading,
-    summary: &Summary,
-) -> PyResult<()> {
-    let is_examined = has_code && (reading.patterns.is_empty() || summary.kernels > 0);
-    if is_examined { Ok(()) } else { Err(no_kernels(&source.name(), summary)) }
 }
 
 pub fn named(gpus: &[Gpu], version: Option<Override>) -> PyResult<Vec<Destination>> {
     if gpus.is_empty() {
         return Err(nothing_to_examine("the list of devices is empty"));
     }
-    if let Some(generic) = gpus.iter().map(|gpu| gpu.target.processor).find(|p| p.is_generic) {
-        let chips = join(generic.members(), ",");
-        return Err(bad_name(format!(
-            "{generic} is a target and not a GPU; its chips are {chips}"
-        )));
-    }
     let version = version.as_ref().map(|Override(version)| version.as_str());
-    Ok(gpus.iter().map(|&gpu| Destination::named(gpu, version)).collect())
+    gpus.iter().map(|gpu| Ok(Destination::named(gpu.chip().map_err(bad_name)?, version))).collect()
 }
 
 fn on_machine(
@@ -107,8 +85,7 @@ fn on_machine(
     let (machine, destinations) =
         Destination::on_machine(&topology_at(topology), &environment).map_err(no_machine)?;
     if destinations.is_empty() && machine.damaged.is_empty() {
-        let reason = machine.why_no_gpu();
-        return Err(nothing_to_examine(format!("{reason}; name a GPU with device=")));
+        return Err(nothing_to_examine(Dialect::Python.no_gpu(&machine)));
     }
     Ok((destinations, machine.damaged))
 }

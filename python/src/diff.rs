@@ -1,14 +1,12 @@
 //! `diff`.
 
-use isa_info::diff::{BaselineError, Snapshot, compare, sweep};
-use isa_info::render::diff::Report;
-use isa_info::scan::Summary;
+use isa_info::cli::frontend::{Diff, DiffReport};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::errors::{bad_baseline, ensure_complete, no_kernels, warn_of_unexamined};
-use crate::reading::Reading;
+use crate::errors::{bad_baseline, ensure_complete, ensure_examined, warn_of_gaps};
 use crate::record::Record;
+use crate::request::request;
 use crate::source::Source;
 
 /// What changed between builds, the worst first; see the report's `regression`.
@@ -27,38 +25,15 @@ pub fn diff<'py>(
     more: Vec<Source>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let reading = Reading::of("diff", options)?;
-    let sources: Vec<_> = [old, new].into_iter().chain(more).collect();
-    let (snapshots, summaries): (Vec<_>, Vec<_>) = py
-        .detach(|| sources.iter().map(|source| read(source, &reading)).collect::<Result<_, _>>())
-        .map_err(bad_baseline)?;
-    let (comparison, sweep) = py.detach(|| {
-        let last = &snapshots[snapshots.len() - 1];
-        (compare(&snapshots[0], last), (snapshots.len() > 2).then(|| sweep(&snapshots)))
-    });
-    let names: Vec<_> = sources.iter().map(Source::name).collect();
-    let record =
-        Report::new(names.iter().zip(&summaries), &comparison, sweep.as_ref()).to_record(py)?;
-    ensure_complete(&Vec::from_iter(&summaries), &record)?;
-
-    // Where a filter empties only some builds, its kernels were added or removed.
-    let are_all_empty = snapshots.iter().all(|snapshot| snapshot.entries().is_empty());
-    for (name, summary) in names.iter().zip(&summaries) {
-        if are_all_empty || (summary.code_objects == 0 && summary.other_targets.is_empty()) {
-            return Err(no_kernels(name, summary));
-        }
-        warn_of_unexamined(py, summary)?;
+    let request = request("diff", options)?;
+    let builds: Vec<_> = [old, new].iter().chain(&more).map(Source::inputs).collect();
+    let diff = py.detach(|| Diff::read(&request, &builds)).map_err(bad_baseline)?;
+    let record = DiffReport::of(&diff).to_record(py)?;
+    let summaries: Vec<_> = diff.builds.iter().map(|build| &build.summary).collect();
+    ensure_complete(&summaries, &record)?;
+    for summary in summaries {
+        ensure_examined(summary.nothing().filter(|why| diff.nothing().contains(why)), summary)?;
+        warn_of_gaps(py, summary)?;
     }
     Ok(record)
-}
-
-fn read(source: &Source, reading: &Reading) -> Result<(Snapshot, Summary), BaselineError> {
-    let launch = reading.launch;
-    let inputs = Vec::from_iter(source.inputs());
-    let (snapshot, summary) =
-        Snapshot::of_build(&reading.filtered_scanner(), &inputs, |_, _| launch)?;
-    // A baseline stands for machine code: one without a kernel cannot be written.
-    let mut of_baseline = Summary::default();
-    of_baseline.code_objects = 1;
-    Ok((snapshot, summary.unwrap_or(of_baseline)))
 }

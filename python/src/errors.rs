@@ -1,12 +1,13 @@
 //! The library's errors and gaps as the exceptions and warnings in `isa_info.errors`.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io;
 
+use isa_info::cli::frontend::Dialect;
 use isa_info::diff::BaselineError;
-use isa_info::scan::{ReadError, Summary};
-use isa_info::text::{count, join, printable};
+use isa_info::lint::ConfigError;
+use isa_info::scan::{Nothing, ReadError, Summary};
+use isa_info::text::printable;
 use pyo3::prelude::*;
 
 /// An exception's message lists this many unreadable parts; its `errors` has them all.
@@ -33,8 +34,11 @@ pub fn bad_value(error: impl Display) -> PyErr {
     with_message("BadValueError", error)
 }
 
-pub fn bad_config(error: impl Display) -> PyErr {
-    with_message("ConfigError", error)
+pub fn bad_config(error: ConfigError) -> PyErr {
+    match &error {
+        ConfigError::Unreadable { path, cause } => cannot_open(&error, path.display(), cause),
+        _ => with_message("ConfigError", error),
+    }
 }
 
 pub fn bad_baseline(error: BaselineError) -> PyErr {
@@ -77,8 +81,8 @@ impl Unread {
 
 /// The exception for `parts`, with the answer for the readable rest.
 pub fn unreadable(py: Python<'_>, parts: &[Unread], partial: Option<&Bound<'_, PyAny>>) -> PyErr {
-    let errors: Vec<_> = parts.iter().map(|part| &part.message).collect();
-    let mut message = join(errors.iter().take(LISTED_ERRORS), "\n");
+    let errors: Vec<_> = parts.iter().map(|part| part.message.as_str()).collect();
+    let mut message = errors[..errors.len().min(LISTED_ERRORS)].join("\n");
     if errors.len() > LISTED_ERRORS {
         message += &format!("\nand {} more", errors.len() - LISTED_ERRORS);
     }
@@ -94,47 +98,26 @@ pub fn ensure_complete(summaries: &[&Summary], result: &Bound<'_, PyAny>) -> PyR
     let parts: Vec<_> = problems
         .map(|problem| match &problem.cause {
             ReadError::Io(cause) => Unread::refused(problem, problem.location.file(), cause),
-            _ => Unread::new(problem),
+            _ => Unread::new(Dialect::Python.problem(problem)),
         })
         .collect();
     if parts.is_empty() { Ok(()) } else { Err(unreadable(result.py(), &parts, Some(result))) }
 }
 
-/// The code that has no figures: one line for each kind, and for each missing kpack archive.
-pub fn unexamined(summary: &Summary) -> Vec<String> {
-    let mut kinds = BTreeMap::new();
-    for code in &summary.unexamined {
-        kinds.entry(code.location.format()).or_insert((code, 0)).1 += 1;
-    }
-    let kinds = kinds.into_values().map(|(first, places)| {
-        let advice = first.advice().replace("--compile", "compile=True");
-        let line = format!("{}: {}: {advice}", first.location, first.description());
-        match places - 1 {
-            0 => line,
-            more => format!("{line} (and in {})", count(more, "other place")),
-        }
-    });
-    let archives = summary.split_libraries.iter().filter_map(|library| library.missing_text());
-    kinds.chain(archives).collect()
+/// Raises if there is `nothing` to examine, with the gaps that may be why.
+pub fn ensure_examined(nothing: Option<Nothing>, summary: &Summary) -> PyResult<()> {
+    let Some(reason) = nothing else { return Ok(()) };
+    let mut parts = vec![reason.to_string()];
+    parts.extend(summary.gaps().iter().map(|gap| Dialect::Python.gap(gap)));
+    Err(nothing_to_examine(parts.join("; ")))
 }
 
-/// The exception for a scan of `inputs` that left nothing to judge.
-pub fn no_kernels(inputs: &str, summary: &Summary) -> PyErr {
-    let reason = if summary.code_objects > 0 {
-        format!("no kernel selected in {inputs}; a pattern covers the whole name, as in '*gemm*'")
-    } else if !summary.other_targets.is_empty() {
-        let others = join(&summary.other_targets, ", ");
-        format!("no code for the selected targets in {inputs}; there is {others}")
-    } else {
-        format!("no machine code for an AMD GPU in {inputs}")
-    };
-    nothing_to_examine(join([reason].into_iter().chain(unexamined(summary)), "; "))
-}
-
-/// Issues an `UnexaminedWarning` for each kind of code that has no figures.
-pub fn warn_of_unexamined(py: Python<'_>, summary: &Summary) -> PyResult<()> {
-    unexamined(summary).iter().try_for_each(|line| {
+/// Issues an `UnexaminedWarning` for each gap.
+pub fn warn_of_gaps(py: Python<'_>, summary: &Summary) -> PyResult<()> {
+    for gap in summary.gaps() {
         let category = py.import("isa_info.errors")?.getattr("UnexaminedWarning")?;
-        py.import("warnings")?.call_method1("warn", (printable(line), category)).map(drop)
-    })
+        let text = Dialect::Python.gap(&gap);
+        py.import("warnings")?.call_method1("warn", (printable(&text), category))?;
+    }
+    Ok(())
 }

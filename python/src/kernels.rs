@@ -3,19 +3,18 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use isa_info::compat::Destination;
-use isa_info::render::{self, Look};
-use isa_info::scan::{KernelRecord, LaunchOptions, Object, Summary};
+use isa_info::Request;
+use isa_info::cli::frontend::{explain_kernel, field};
+use isa_info::scan::{KernelRecord, Nothing, Object, Scanner, Summary};
 use isa_info::text::printable;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use crate::calculator::written;
 use crate::compat::named;
-use crate::errors::{bad_value, ensure_complete, no_kernels, unexamined, warn_of_unexamined};
+use crate::errors::{bad_value, ensure_complete, ensure_examined, warn_of_gaps};
 use crate::field::{Reduced, View};
-use crate::reading::Reading;
 use crate::record::{nested, plain};
+use crate::request::request;
 use crate::source::Source;
 use crate::values::{Named, Override};
 
@@ -27,7 +26,8 @@ const REPR_NAME_WIDTH: usize = 60;
 ///
 /// `source` is a file, a folder, bytes-like data, an open binary file, or a list of those.
 /// `target` and `kernel` (a glob over the demangled name) filter, with one text or several.
-/// `workgroup_size` and `dynamic_lds` state the launch. `compile=True` lowers IR, bitcode and
+/// `workgroup_size` and `dynamic_lds` state the launch, over what the config says: `config`, or
+/// else the nearest isa-info.toml, unless `no_config`. `compile=True` lowers IR, bitcode and
 /// assembly with `clang`. `jobs` sets the threads; the GIL is released.
 ///
 /// `device` keeps what that GPU would load, under any `override` such as "11.0.0", and gives
@@ -45,33 +45,30 @@ pub fn kernels<'py>(
     r#override: Option<Override>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyList>> {
-    let reading = Reading::of("kernels", options)?;
-    let (kernels, summary) = match device {
-        None if r#override.is_some() => return Err(bad_value("override needs device")),
-        None => py.detach(|| of_all_targets(&source, &reading))?,
-        Some(_) if !reading.targets.is_empty() => {
+    let target = options.map(|all| all.get_item("target")).transpose()?.flatten();
+    let device = match (device, r#override) {
+        (Some(_), _) if target.is_some_and(|target| !target.is_none()) => {
             return Err(bad_value("device and target exclude each other"));
         }
-        Some(Named(gpu)) => {
-            let destination = named(&[gpu], r#override)?.remove(0);
-            py.detach(|| loaded_on(&destination, &source, &reading))
-        }
+        (None, None) => None,
+        (None, Some(_)) => return Err(bad_value("override needs device")),
+        (Some(Named(gpu)), version) => named(&[gpu], version)?.pop(),
     };
+    let request = request("kernels", options)?.device(device);
+    let (kernels, summary) = py.detach(|| read(&source, &request))?;
     let kernels = PyList::new(py, kernels)?;
     ensure_complete(&[&summary], &kernels)?;
-    let has_machine_code = summary.code_objects > 0 || !summary.other_targets.is_empty();
-    if !has_machine_code && !unexamined(&summary).is_empty() {
-        return Err(no_kernels(&source.name(), &summary));
-    }
-    warn_of_unexamined(py, &summary)?;
+    let lacks_figures = |why: &Nothing| matches!(why, Nothing::NoMachineCode { .. });
+    ensure_examined(summary.nothing().filter(lacks_figures), &summary)?;
+    warn_of_gaps(py, &summary)?;
     Ok(kernels)
 }
 
-fn of_all_targets(source: &Source, reading: &Reading) -> PyResult<(Vec<Kernel>, Summary)> {
+fn read(source: &Source, request: &Request) -> PyResult<(Vec<Kernel>, Summary)> {
     let (mut kernels, mut looked) = (Vec::new(), Instant::now());
-    let records = |object: Object| object.records(&reading.launch).collect();
+    let records = |object: Object| request.records(&object).collect();
     let (summary, result) =
-        reading.filtered_scanner().try_stream(source.inputs(), records, |all| {
+        Scanner::for_request(request).try_stream(source.inputs(), records, |all| {
             kernels.extend(Kernel::each(all));
             if looked.elapsed() > SIGNAL_INTERVAL {
                 Python::attach(|py| py.check_signals())?;
@@ -80,19 +77,6 @@ fn of_all_targets(source: &Source, reading: &Reading) -> PyResult<(Vec<Kernel>, 
             Ok(())
         });
     result.map(|()| (kernels, summary))
-}
-
-fn loaded_on(gpu: &Destination, source: &Source, reading: &Reading) -> (Vec<Kernel>, Summary) {
-    let inventory = gpu.scan(&reading.scanner_of_all_targets(), source.inputs());
-    let processor = gpu.target.map(|target| target.processor);
-    let mut records =
-        Vec::from_iter(inventory.records(&LaunchOptions { processor, ..reading.launch }));
-    let units = gpu.product.and_then(|product| product.compute_units_per_gpu());
-    for record in &mut records {
-        record.workgroups_per_gpu =
-            record.occupancy.zip(units).map(|(result, units)| result.workgroups_per_gpu(units));
-    }
-    (Kernel::each(records).collect(), inventory.summary)
 }
 
 /// A mangled name for people, without the return type and parameters: "ns::gemm<float>".
@@ -121,6 +105,10 @@ impl View for Kernel {
 
     fn fields(&self) -> &KernelRecord {
         &self.records[self.index]
+    }
+
+    fn field<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        plain(py, &field(self.fields(), name))
     }
 }
 
@@ -151,8 +139,8 @@ impl Kernel {
     }
 
     /// The occupancy and all advice, as `isa-info kernels --explain` prints them.
-    fn explain(&self) -> PyResult<String> {
-        written(|out| render::kernels::explain(out, Look::default(), self.fields()))
+    fn explain(&self) -> String {
+        explain_kernel(self.fields())
     }
 
     /// The kernel record as a flat dict, as in the JSON output.

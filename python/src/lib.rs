@@ -8,8 +8,8 @@ mod field;
 mod kernels;
 mod lint;
 mod machine;
-mod reading;
 mod record;
+mod request;
 mod source;
 mod values;
 

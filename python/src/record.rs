@@ -1,15 +1,13 @@
 //! Serde types as the classes in `isa_info.records`.
 
-use isa_info::render::compat::{SupportMatrix, VerdictList};
-use isa_info::{device, occupancy, render, scan};
+use isa_info::cli::frontend::{Calculation, DiffReport, ProcessorList};
+use isa_info::{compat, device, lint, scan};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyMapping, PyString};
 use pythonize::{PythonizeMappingType, PythonizeTypes, PythonizeUnnamedMappingAdapter};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
-
-use crate::lint::LintReport;
 
 /// A result that has a class in `isa_info.records`.
 pub trait Record: Serialize + JsonSchema {
@@ -46,14 +44,14 @@ macro_rules! records {
 }
 
 records! {
-    "ProcessorList": render::processor::ProcessorList,
-    "Calculation": occupancy::Summary,
+    "ProcessorList": ProcessorList,
+    "Calculation": Calculation,
     "KernelRecord": scan::KernelRecord,
-    "LintReport": LintReport<'_>,
-    "DiffReport": render::diff::Report<'_>,
-    "CompatReport": VerdictList<'_>,
-    "SupportMatrix": SupportMatrix<'_>,
-    "Machine": device::Report,
+    "LintReport": lint::LintReport,
+    "DiffReport": DiffReport<'_>,
+    "CompatReport": compat::CompatReport,
+    "SupportMatrix": compat::SupportMatrix,
+    "Machine": device::DeviceReport,
 }
 
 pub fn class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {

@@ -4,16 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use isa_info::scan::Input;
-use isa_info::text::{count, join};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyMemoryView, PyString};
 
 use crate::errors::nothing_to_examine;
-
-/// More inputs than this are counted and not named.
-const NAMED_INPUTS: usize = 3;
 
 /// A `bytes` object, which is read in place.
 #[derive(Clone)]
@@ -82,13 +78,5 @@ impl Source {
             Part::Bytes(bytes) => Input::bytes(&format!("<bytes {index}>"), bytes.clone()),
         };
         self.0.iter().enumerate().map(input).collect()
-    }
-
-    /// What messages call all the inputs together.
-    pub fn name(&self) -> String {
-        match self.0.len() {
-            ..=NAMED_INPUTS => join(self.inputs().iter().map(Input::name), ", "),
-            many => count(many, "input"),
-        }
     }
 }

@@ -1,9 +1,8 @@
 //! Arguments in the forms that Python users and the command's users write them.
 
+use isa_info::cli::frontend::{parse_bytes, parse_extent};
 use isa_info::device::parse_override;
 use isa_info::isa::{Gpu, RocmVersion};
-use isa_info::text::join;
-use isa_info::units::{parse_bytes, parse_extent};
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString, PyTuple};
@@ -123,7 +122,9 @@ fn extent<T: TryFrom<u64>>(object: &Bound<'_, PyAny>) -> PyResult<T> {
     if let Ok(text) = object.cast::<PyString>() {
         parse_extent(text.to_str()?).map_err(bad_value)
     } else if object.is_instance_of::<PyTuple>() || object.is_instance_of::<PyList>() {
-        parse_extent(&join(object.extract::<Vec<i64>>()?, "x")).map_err(bad_value)
+        let dimensions = object.extract::<Vec<i64>>()?;
+        parse_extent(&dimensions.iter().map(i64::to_string).collect::<Vec<_>>().join("x"))
+            .map_err(bad_value)
     } else {
         at_least(1, object)
     }

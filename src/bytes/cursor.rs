@@ -179,12 +179,9 @@ impl<'r> Cursor<'r> {
         if let (Input::Region(region), Some(left)) = (&self.input, claimed) {
             return region.slice(self.position, left, "the data");
         }
-        let too_large = || {
-            ReadError::Limit(format!(
-                "it would take more than {} of memory",
-                crate::text::bytes(limit)
-            ))
-        };
+        let most = || crate::text::bytes(limit);
+        let too_large =
+            || ReadError::Limit(format!("it would take more than {} of memory", most()));
         let mut bytes = Vec::new();
         let capacity = claimed.unwrap_or(0);
         if capacity > limit || bytes.try_reserve_exact(capacity as usize).is_err() {

@@ -1,16 +1,17 @@
 //! Why bytes could not be read.
 
 use std::io;
+use std::sync::Arc;
 
 pub(crate) type Result<T> = std::result::Result<T, ReadError>;
 
 /// Why an input, or a part of one, could not be read.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReadError {
     /// The operating system refused.
     #[error(transparent)]
-    Io(io::Error),
+    Io(Arc<io::Error>),
     /// The data ends before something that it promises.
     #[error("cut short: {0} reaches past the end")]
     CutShort(&'static str),
@@ -20,7 +21,7 @@ pub enum ReadError {
     /// The data is of a kind or version that this release cannot read.
     #[error("not supported: {0}")]
     Unsupported(String),
-    /// The data is past one of the limits in `docs/formats.md`.
+    /// The data is larger or more deeply nested than any real file.
     #[error("over the limit: {0}")]
     Limit(String),
     /// A file that was named directly is nothing that could hold GPU code.
@@ -35,6 +36,12 @@ pub enum ReadError {
     /// The compiler could not lower input that is not machine code yet.
     #[error("cannot compile: {0}")]
     Compile(String),
+    /// Input that is to be compiled needs a clang, and none was named or found.
+    #[error("cannot compile: no clang in ROCm or on PATH")]
+    NoCompiler,
+    /// Input that is to be compiled names no processor, and neither does the request.
+    #[error("cannot compile: it names no known processor")]
+    NoCompileTarget,
 }
 
 pub(crate) fn damaged(what: impl ToString) -> ReadError {
@@ -46,7 +53,7 @@ impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         match error.downcast::<Self>() {
             Ok(ours) => ours,
-            Err(error) if error.raw_os_error().is_some() => Self::Io(error),
+            Err(error) if error.raw_os_error().is_some() => Self::Io(error.into()),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 Self::CutShort("the data")
             }

@@ -8,9 +8,7 @@ mod region;
 pub(crate) use cursor::Cursor;
 pub use error::ReadError;
 pub(crate) use error::{Result, damaged};
-pub(crate) use region::Region;
-#[cfg(feature = "packages")]
-pub(crate) use region::RegionReader;
+pub(crate) use region::{MAX_PIECE_BYTES, Region, RegionReader, WeakRegion};
 
 /// The little-endian integer of `N` bytes at `offset`, if `bytes` reaches that far.
 pub(crate) fn le<const N: usize>(bytes: &[u8], offset: usize) -> Option<u64> {

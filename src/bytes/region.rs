@@ -5,15 +5,16 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 use super::{ReadError, Result};
 
 /// Bytes that are read when a file is opened, which is all that most files need.
 const HEAD_BYTES: u64 = 4096;
 /// The largest table or note that is read in one piece.
-const MAX_PIECE_BYTES: u64 = 512 << 20;
+pub(crate) const MAX_PIECE_BYTES: u64 = 512 << 20;
 
 struct OpenFile {
     file: File,
@@ -38,7 +39,31 @@ pub(crate) struct Region {
     len: u64,
 }
 
+/// A region that keeps no file open and no memory in use.
+#[derive(Clone, Debug)]
+pub(crate) struct WeakRegion {
+    source: Weak<Source>,
+    start: u64,
+    len: u64,
+}
+
+impl WeakRegion {
+    pub fn upgrade(&self) -> Option<Region> {
+        Some(Region { source: self.source.upgrade()?, start: self.start, len: self.len })
+    }
+}
+
+impl std::fmt::Debug for Region {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} bytes", self.len)
+    }
+}
+
 impl Region {
+    pub fn downgrade(&self) -> WeakRegion {
+        WeakRegion { source: Arc::downgrade(&self.source), start: self.start, len: self.len }
+    }
+
     fn new(source: Source, len: u64) -> Self {
         Self { source: Arc::new(source), start: 0, len }
     }
@@ -93,9 +118,8 @@ impl Region {
                 pieces.iter().find_map(|(at, bytes)| part(bytes, start.checked_sub(*at)?, len))
             }
         };
-        found
-            .map(Ok)
-            .ok_or_else(|| ReadError::Unsupported("going back in a stream; unpack it first".into()))
+        let passed = || ReadError::Unsupported("going back in a stream; unpack it first".into());
+        found.map(Ok).ok_or_else(passed)
     }
 
     /// The bytes at `offset`, in `buffer` unless they are in memory already. The buffer only
@@ -113,10 +137,8 @@ impl Region {
             Err(file) => file,
         };
         if len > MAX_PIECE_BYTES {
-            return Err(ReadError::Limit(format!(
-                "{what} is larger than {}",
-                crate::text::bytes(MAX_PIECE_BYTES)
-            )));
+            let limit = crate::text::bytes(MAX_PIECE_BYTES);
+            return Err(ReadError::Limit(format!("{what} is larger than {limit}")));
         }
         if (buffer.len() as u64) < len {
             *buffer = vec![0; len as usize];
@@ -176,13 +198,12 @@ fn read_exact_at(
     while !buffer.is_empty() {
         match read_some_at(file, buffer, offset) {
             Ok(0) => {
-                return Err(ReadError::Io(io::Error::other(
-                    "the file shrank while it was being read",
-                )));
+                let shrank = io::Error::other("the file shrank while it was being read");
+                return Err(ReadError::Io(shrank.into()));
             }
             Ok(count) => (buffer, offset) = (&mut buffer[count..], offset + count as u64),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(ReadError::Io(error)),
+            Err(error) => return Err(ReadError::Io(error.into())),
         }
     }
     Ok(())

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -41,6 +40,17 @@ pub enum Format {
     Json,
 }
 
+/// The same for a result that can go into a pull request.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum FormatWithMarkdown {
+    #[default]
+    #[value(alias = "text", alias = "table")]
+    Human,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+}
+
 /// A parser for one of the library's enums, whose variants the help and completions then list.
 pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
@@ -74,14 +84,10 @@ fn implied_command(arguments: &[OsString]) -> Option<&'static str> {
     if first == "-" || Path::new(&*first).symlink_metadata().is_ok() {
         return Some("kernels");
     }
+    let is_a_number = first.starts_with(|c: char| c.is_ascii_digit());
     match crate::gpus(&first) {
         Ok(_) => Some("show"),
-        Err(_)
-            if first.contains(['/', '\\', '.'])
-                && !first.starts_with(|c: char| c.is_ascii_digit()) =>
-        {
-            Some("kernels")
-        }
+        Err(_) if first.contains(['/', '\\', '.']) && !is_a_number => Some("kernels"),
         // clap suggests the subcommand that was meant.
         Err(_) if is_misspelt_subcommand(&first) => None,
         Err(_) => Some("show"),

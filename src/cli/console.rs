@@ -3,14 +3,16 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use crate::render::{Look, Tone};
-use crate::text::printable;
 use anstream::{AutoStream, ColorChoice};
 
+use crate::cli::hints::Dialect;
 use crate::cli::progress::{Progress, Yielding};
+use crate::cli::render::{Look, Tone};
+use crate::scan::{Gap, Nothing, Summary};
+use crate::text::printable;
 
-/// How a command ended. Of several, the greatest is the one to report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Done,
     Finding,
@@ -19,6 +21,16 @@ pub enum Status {
 }
 
 impl Status {
+    /// Of several, the gravest is the one to report.
+    fn gravity(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Finding => 1,
+            Self::NothingToExamine => 2,
+            Self::BadInput => 3,
+        }
+    }
+
     pub fn exit_code(self) -> u8 {
         match self {
             Self::Done => 0,
@@ -73,7 +85,7 @@ impl Console {
     /// Makes the exit code at least `status`. Call it before writing results, so that a closed
     /// pipe cannot turn a failure into a pass.
     pub fn raise(&mut self, status: Status) {
-        self.status = self.status.max(status);
+        self.status = std::cmp::max_by_key(self.status, status, |it| it.gravity());
     }
 
     /// Reports bad input and lets the command go on with the rest.
@@ -90,16 +102,55 @@ impl Console {
         self.message(Tone::Accent, "note", message);
     }
 
+    pub fn nothing_to_examine(&mut self, reason: impl Display) {
+        self.raise(Status::NothingToExamine);
+        self.message(Tone::Warning, "nothing to examine", reason);
+    }
+
+    /// Says why there is nothing to examine, if so, unless an error already has.
+    pub fn report_nothing(&mut self, nothing: impl IntoIterator<Item = Nothing>) {
+        for reason in nothing {
+            match reason {
+                Nothing::Unreadable { .. } => {}
+                Nothing::NotLoaded { .. } => {
+                    self.nothing_to_examine(format!("{reason}; `isa-info compat` says why"))
+                }
+                _ => self.nothing_to_examine(reason),
+            }
+        }
+    }
+
+    /// Reports what could not be read, and which compiler made any figures.
+    pub fn report_problems(&mut self, summary: &Summary) {
+        for problem in &summary.problems {
+            self.error(Dialect::Command.problem(problem));
+        }
+        if let Some(clang) = &summary.compiled_by {
+            let (version, path) = (&clang.version, clang.path.display());
+            self.note(format!("input that was not machine code was compiled with {version} ({path}) at -O3; your build may differ"));
+        }
+    }
+
+    pub fn report_gap(&mut self, gap: &Gap) {
+        match gap {
+            Gap::Unexamined { .. } => self.note(Dialect::Command.gap(gap)),
+            Gap::MissingArchives { .. } | Gap::Links(_) => self.warning(gap),
+        }
+    }
+
+    /// Reports the problems and the gaps.
+    pub fn report_scan(&mut self, summary: &Summary) {
+        self.report_problems(summary);
+        summary.gaps().iter().for_each(|gap| self.report_gap(gap));
+    }
+
     /// One line on standard error, such as `label: message`.
     pub fn message(&mut self, tone: Tone, label: &str, message: impl Display) {
         self.progress.iter().for_each(Progress::clear);
         // Keeps the order on a terminal. A failure shows again at the next write of results.
         let _ = self.out.flush();
-        let line = format!(
-            "{}: {}\n",
-            self.message_look.paint(tone, label),
-            printable(&message.to_string())
-        );
+        let label = self.message_look.paint(tone, label);
+        let line = format!("{label}: {}\n", printable(&message.to_string()));
         let _ = AutoStream::always(io::stderr()).write_all(line.as_bytes());
     }
 }

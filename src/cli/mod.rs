@@ -4,8 +4,13 @@
 mod args;
 mod commands;
 mod console;
+mod extractor;
+pub mod frontend;
+mod hints;
+mod inspect;
 mod progress;
-mod scan_args;
+mod render;
+mod request_args;
 
 use std::ffi::OsString;
 use std::io;
@@ -22,7 +27,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
             .downcast_ref::<io::Error>()
             .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe);
         if !is_closed_pipe {
-            console.error(format!("{error:#}"));
+            console.error(hints::for_command(&error));
         }
     }
     console.status().exit_code()

@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::scan::Location;
 use crate::text::{count, printable};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -29,20 +31,15 @@ impl Progress {
             return;
         }
         if self.bar.is_hidden() {
-            self.bar.set_style(
-                ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}")
-                    .expect("a valid template"),
-            );
+            let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}");
+            self.bar.set_style(style.expect("a valid template"));
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         let (done, size) = at.progress();
         self.bar.set_length(size);
         self.bar.set_position(done);
-        self.bar.set_message(format!(
-            "{} so far, reading {}",
-            count(kernels, "kernel"),
-            printable(at.file())
-        ));
+        let (kernels, file) = (count(kernels, "kernel"), printable(at.file()));
+        self.bar.set_message(format!("{kernels} so far, reading {file}"));
     }
 
     pub fn clear(&self) {

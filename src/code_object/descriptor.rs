@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::Kernel;
+use super::{CodeObject, Kernel};
 use crate::bytes::le;
-use crate::isa::{Agprs, Processor, WaveSize};
+use crate::isa::{Agprs, WaveSize};
 
 /// A decoded kernel descriptor, or the `amd_kernel_code_t` of code object v2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -51,7 +51,8 @@ impl Descriptor {
         if version == 2 { 256 } else { 64 }
     }
 
-    pub(super) fn decode(bytes: &[u8], version: u8, processor: Option<&Processor>) -> Option<Self> {
+    pub(super) fn decode(bytes: &[u8], object: &CodeObject) -> Option<Self> {
+        let (version, processor) = (object.version, object.target.processor());
         let word = |offset| le::<4>(bytes, offset).map(|word| word as u32);
         let bit = |word: u32, index: u32| word >> index & 1 == 1;
         let (rsrc1, rsrc2, properties) = (word(48)?, word(52)?, word(56)?);

@@ -1,179 +1,314 @@
-//! Where a code object keeps its notes and symbols, with or without section headers.
+//! A code object's ELF tables, with or without section headers. Nothing is read until it is used.
 
-use object::elf::{self, Dyn64, FileHeader64, ProgramHeader64, SectionHeader64};
-use object::{LittleEndian as LE, Pod};
+use std::cell::Cell;
+use std::ops::Range;
 
-use super::Sections;
-use crate::bytes::{ReadError, Region, Result, damaged, le, lossy};
+use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64, Sym64};
+use object::read::elf::{
+    Dyn, FileHeader, GnuHashTable, HashTable, ProgramHeader, SectionHeader, SectionTable, Sym,
+    SymbolTable,
+};
+use object::{LittleEndian as LE, ReadCache, ReadRef, SectionIndex, StringTable, SymbolIndex};
 
-pub(super) type Header = FileHeader64<LE>;
+use crate::bytes::{MAX_PIECE_BYTES, ReadError, Region, RegionReader, Result, c_string, damaged};
 
-/// A range of the file.
-#[derive(Clone, Copy)]
-pub(super) struct Span {
-    pub offset: u64,
-    pub size: u64,
+pub(super) type ElfHeader = FileHeader64<LE>;
+
+/// A kernel of code object v2, whose code follows its descriptor.
+const STT_AMDGPU_HSA_KERNEL: u8 = 10;
+/// Linkers make a handful; the bound keeps address lookups cheap.
+const MAX_LOADS: usize = 64;
+
+/// A region as `object` reads it: in place if it is in memory, and otherwise piece by piece.
+pub(super) struct ElfFile {
+    pub region: Region,
+    pieces: ReadCache<RegionReader>,
+    /// The offset and size of the last read that failed, since `object` keeps no cause.
+    failed: Cell<Option<(u64, u64)>>,
 }
 
-pub(super) struct SymbolTable {
-    pub symbols: Span,
-    pub names: Span,
-}
-
-#[derive(Default)]
-pub(super) struct Layout {
-    pub notes: Vec<Span>,
-    /// `.dynsym` before `.symtab`: it lies nearer the notes and holds fewer symbols.
-    pub symbol_tables: Vec<SymbolTable>,
-    sections: Vec<SectionHeader64<LE>>,
-    loads: Vec<ProgramHeader64<LE>>,
-}
-
-pub(super) fn header(region: &Region) -> Result<Header> {
-    let header = table::<Header>(region, 0, 1, "the ELF header")?[0];
-    let ident = &header.e_ident;
-    if ident.magic != elf::ELFMAG || header.e_machine.get(LE) != elf::EM_AMDGPU {
-        return Err(ReadError::UnknownFormat);
+impl<'a> ReadRef<'a> for &'a ElfFile {
+    fn len(self) -> std::result::Result<u64, ()> {
+        Ok(self.region.len())
     }
-    if ident.class != elf::ELFCLASS64 || ident.data != elf::ELFDATA2LSB {
-        return Err(damaged("a code object must be 64-bit and little-endian"));
-    }
-    Ok(header)
-}
 
-fn table<T: Pod>(region: &Region, offset: u64, count: u64, what: &'static str) -> Result<Vec<T>> {
-    let bytes = region.read(offset, count.saturating_mul(size_of::<T>() as u64), what)?;
-    Ok(object::slice_from_all_bytes(&bytes).map_err(|()| damaged(what))?.to_vec())
-}
-
-fn span_of(section: &SectionHeader64<LE>) -> Span {
-    Span { offset: section.sh_offset.get(LE), size: section.sh_size.get(LE) }
-}
-
-impl Layout {
-    pub fn read(region: &Region, header: &Header) -> Result<Self> {
-        let layout = match header.e_shoff.get(LE) {
-            0 => Self::from_segments(region, header)?,
-            offset => Self::from_sections(region, offset, header.e_shnum.get(LE).into())?,
+    fn read_bytes_at(self, offset: u64, size: u64) -> std::result::Result<&'a [u8], ()> {
+        let bytes = match self.region.in_memory(offset, size) {
+            Some(bytes) => Ok(bytes),
+            None if size > MAX_PIECE_BYTES => Err(()),
+            None => self.pieces.read_bytes_at(offset, size),
         };
-        if layout.notes.iter().fold(0u64, |sum, note| sum.saturating_add(note.size)) > region.len()
-        {
-            return Err(damaged("its notes overlap or exceed the file"));
-        }
-        Ok(layout)
+        bytes.inspect_err(|()| self.failed.set(Some((offset, size))))
     }
 
-    fn from_sections(region: &Region, offset: u64, count: u64) -> Result<Self> {
-        let read = |count| table::<SectionHeader64<LE>>(region, offset, count, "the section table");
-        // A count too large for the header stands in the first section.
-        let sections = read(if count == 0 { read(1)?[0].sh_size.get(LE) } else { count })?;
-        let of_type = |kind| sections.iter().filter(move |section| section.sh_type.get(LE) == kind);
-        for span in of_type(elf::SHT_PROGBITS).map(span_of) {
-            region.slice(span.offset, span.size, "a section")?;
-        }
-        let tables = of_type(elf::SHT_DYNSYM).take(1).chain(of_type(elf::SHT_SYMTAB).take(1)).map(
-            |symbols| {
-                let names = sections
-                    .get(symbols.sh_link.get(LE) as usize)
-                    .ok_or_else(|| damaged("a symbol table has no names"))?;
-                Ok(SymbolTable { symbols: span_of(symbols), names: span_of(names) })
-            },
-        );
-        let (notes, symbol_tables) =
-            (of_type(elf::SHT_NOTE).map(span_of).collect(), tables.collect::<Result<_>>()?);
-        Ok(Self { notes, symbol_tables, sections, loads: Vec::new() })
+    fn read_bytes_at_until(self, range: Range<u64>, end: u8) -> std::result::Result<&'a [u8], ()> {
+        self.pieces.read_bytes_at_until(range, end)
+    }
+}
+
+impl ElfFile {
+    pub fn new(region: Region) -> Self {
+        Self { pieces: ReadCache::new(region.reader()), region, failed: Cell::new(None) }
     }
 
-    fn from_segments(region: &Region, header: &Header) -> Result<Self> {
-        let (offset, count) = (header.e_phoff.get(LE), header.e_phnum.get(LE).into());
-        let segments = table::<ProgramHeader64<LE>>(region, offset, count, "the segment table")?;
-        let span = |segment: &ProgramHeader64<LE>| Span {
-            offset: segment.p_offset.get(LE),
-            size: segment.p_filesz.get(LE),
-        };
-        let of_type = |kind| segments.iter().filter(move |segment| segment.p_type.get(LE) == kind);
-        for load in of_type(elf::PT_LOAD).map(span).filter(|load| load.size > 0) {
-            region.slice(load.offset, load.size, "a segment")?;
-        }
-        // Linkers make a handful; the bound keeps address lookups cheap.
-        let loads = of_type(elf::PT_LOAD).take(64).copied().collect();
-        let mut layout =
-            Self { notes: of_type(elf::PT_NOTE).map(span).collect(), loads, ..Self::default() };
-
-        let no_symbols = || damaged("it has neither section headers nor dynamic symbols");
-        let dynamic = of_type(elf::PT_DYNAMIC).map(span).next().ok_or_else(no_symbols)?;
-        let entries =
-            table::<Dyn64<LE>>(region, dynamic.offset, dynamic.size / 16, "the dynamic table")?;
-        let value = |tag| {
-            entries.iter().find(|entry| entry.d_tag.get(LE) == tag).map(|entry| entry.d_val.get(LE))
-        };
-        let place = |tag| layout.offset_of(0, value(tag)?);
-        let symbols = place(elf::DT_SYMTAB).ok_or_else(no_symbols)?;
-        let size = match place(elf::DT_HASH) {
-            Some(hash) => {
-                le::<4>(&region.read(hash, 8, "the hash table")?, 4).map(|count| count * 24)
-            }
-            // With only a GNU hash table, the symbols end where the next table starts.
-            None => [elf::DT_GNU_HASH, elf::DT_STRTAB]
-                .into_iter()
-                .filter_map(|tag| place(tag)?.checked_sub(symbols))
-                .min(),
-        };
-        let names = place(elf::DT_STRTAB)
-            .zip(value(elf::DT_STRSZ))
-            .map(|(offset, size)| Span { offset, size });
-        let (size, names) = size.zip(names).ok_or_else(no_symbols)?;
-        layout.symbol_tables.push(SymbolTable { symbols: Span { offset: symbols, size }, names });
-        Ok(layout)
-    }
-
-    /// The file offset of a symbol's value. In a relocatable object every section's address is 0.
-    pub fn offset_of(&self, section: usize, address: u64) -> Option<u64> {
-        if let Some(section) = self.sections.get(section) {
-            return section
-                .sh_offset
-                .get(LE)
-                .checked_add(address.checked_sub(section.sh_addr.get(LE))?);
-        }
-        self.loads.iter().find_map(|load| {
-            let within = address
-                .checked_sub(load.p_vaddr.get(LE))
-                .filter(|&within| within < load.p_filesz.get(LE))?;
-            load.p_offset.get(LE).checked_add(within)
+    /// `result`, with the real cause if it was a read of `what` that failed.
+    fn checked<T, E>(&self, what: &'static str, result: std::result::Result<T, E>) -> Result<T> {
+        result.map_err(|_| {
+            let again = self.failed.take().map(|(at, size)| self.region.read(at, size, what));
+            again.and_then(Result::err).unwrap_or_else(|| damaged(format!("{what} is not valid")))
         })
     }
 
-    pub fn sections(&self, region: &Region, header: &Header) -> Result<Option<Sections>> {
-        let Some(names) = self.sections.get(usize::from(header.e_shstrndx.get(LE).0)).map(span_of)
-        else {
-            return Ok(None);
+    pub fn bytes(&self, offset: u64, size: u64, what: &'static str) -> Result<&[u8]> {
+        self.checked(what, self.read_bytes_at(offset, size))
+    }
+
+    pub fn header(&self) -> Result<&ElfHeader> {
+        let header: &ElfHeader = self.checked("the ELF header", self.read_at(0))?;
+        if header.e_ident.magic != elf::ELFMAG || header.e_machine(LE) != elf::EM_AMDGPU {
+            return Err(ReadError::UnknownFormat);
+        }
+        if !header.is_class_64() || !header.is_little_endian() {
+            return Err(damaged("a code object must be 64-bit and little-endian"));
+        }
+        Ok(header)
+    }
+
+    /// The section table, or else the segments. Every part that they list lies inside the file.
+    pub fn tables(&self) -> Result<Tables<'_>> {
+        let header = self.header()?;
+        let sections = self.checked("the section table", header.section_headers(LE, self))?;
+        let segments = match sections {
+            [] => self.checked("the segment table", header.program_headers(LE, self))?,
+            _ => &[],
         };
-        let names = region.read(names.offset, names.size, "the section names")?;
-        let named = |start: &'static [u8]| {
-            let names = &names;
-            self.sections.iter().filter(move |section| {
-                names
-                    .get(section.sh_name.get(LE) as usize..)
-                    .is_some_and(|name| name.starts_with(start))
-            })
+        let tables = Tables { file: self, sections, segments };
+        for load in tables.loads().filter(|load| load.size > 0) {
+            self.region.slice(load.offset, load.size, "a segment")?;
+        }
+        let mut unclaimed = self.region.len();
+        let parts = sections.iter().filter(|section| section.sh_type(LE) != elf::SHT_NULL);
+        for span in parts.map(Span::of_section).chain(tables.segments_of_type(elf::PT_NOTE)) {
+            self.region.slice(span.offset, span.size, "a section")?;
+            unclaimed =
+                unclaimed.checked_sub(span.size).ok_or_else(|| damaged("its sections overlap"))?;
+        }
+        Ok(tables)
+    }
+}
+
+/// The bytes of a section or segment. In a relocatable object every address is 0.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Span {
+    pub offset: u64,
+    pub size: u64,
+    pub address: u64,
+}
+
+impl Span {
+    fn of_section(section: &SectionHeader64<LE>) -> Self {
+        let (offset, size) = section.file_range(LE).unwrap_or_default();
+        Self { offset, size, address: section.sh_addr(LE) }
+    }
+
+    fn of_segment(segment: &ProgramHeader64<LE>) -> Self {
+        let (offset, size) = segment.file_range(LE);
+        Self { offset, size, address: segment.p_vaddr(LE) }
+    }
+
+    pub fn offset_of(self, address: u64) -> Option<u64> {
+        self.offset.checked_add(address.checked_sub(self.address)?)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tables<'a> {
+    file: &'a ElfFile,
+    sections: &'a [SectionHeader64<LE>],
+    /// Empty where there are sections.
+    segments: &'a [ProgramHeader64<LE>],
+}
+
+/// The two tables that a code object can have.
+#[derive(Clone, Copy)]
+pub(super) enum SymbolSource {
+    /// `.dynsym`, which lies near the notes and holds little but the kernels.
+    Dynamic,
+    /// `.symtab`, which has the other functions too.
+    Full,
+}
+
+impl<'a> Tables<'a> {
+    fn sections_of_type(self, kind: elf::SectionType) -> impl Iterator<Item = Span> {
+        self.sections.iter().filter(move |each| each.sh_type(LE) == kind).map(Span::of_section)
+    }
+
+    fn segments_of_type(self, kind: elf::ProgramType) -> impl Iterator<Item = Span> {
+        self.segments.iter().filter(move |each| each.p_type(LE) == kind).map(Span::of_segment)
+    }
+
+    fn loads(self) -> impl Iterator<Item = Span> {
+        let first = &self.segments[..self.segments.len().min(MAX_LOADS)];
+        Self { segments: first, ..self }.segments_of_type(elf::PT_LOAD)
+    }
+
+    fn load_at(self, address: u64) -> Option<Span> {
+        self.loads().find(|load| address.checked_sub(load.address).is_some_and(|n| n < load.size))
+    }
+
+    pub fn notes(self) -> impl Iterator<Item = Span> {
+        self.sections_of_type(elf::SHT_NOTE).chain(self.segments_of_type(elf::PT_NOTE))
+    }
+
+    /// Each section with its name; none if the file has no section headers.
+    pub fn named_sections(self) -> Result<Vec<(&'a [u8], Span)>> {
+        /// More than any name that is looked for, so that long ones cost nothing.
+        const MAX_NAME_BYTES: usize = 256;
+        let index = self.file.header()?.section_strings_index(LE, self.file);
+        let Ok(index) = index else { return Ok(Vec::new()) };
+        let names = self.strings(index, "the section names")?;
+        let named = |section: &SectionHeader64<LE>| {
+            let rest = names.get(section.sh_name(LE) as usize..).unwrap_or_default();
+            let rest = &rest[..rest.len().min(MAX_NAME_BYTES)];
+            (c_string(rest, 0).unwrap_or(rest), Span::of_section(section))
         };
-        let bytes_in = |start| {
-            named(start).fold(0u64, |sum, section| sum.saturating_add(section.sh_size.get(LE)))
+        Ok(self.sections.iter().map(named).collect())
+    }
+
+    fn strings(self, index: SectionIndex, what: &'static str) -> Result<&'a [u8]> {
+        let Some(section) = self.sections.get(index.0) else { return Ok(&[]) };
+        self.file.checked(what, section.data(LE, self.file))
+    }
+
+    /// The names of a table's symbols, which are empty if the file lacks that table.
+    pub fn symbol_names(self, source: SymbolSource) -> Result<&'a [u8]> {
+        match self.symbol_section(source) {
+            Some((_, table)) => self.strings(table.link(LE), "the symbol names"),
+            None => Ok(self.symbols(source)?.names),
+        }
+    }
+
+    fn symbol_section(self, source: SymbolSource) -> Option<(usize, &'a SectionHeader64<LE>)> {
+        let kind = match source {
+            SymbolSource::Dynamic => elf::SHT_DYNSYM,
+            SymbolSource::Full => elf::SHT_SYMTAB,
         };
-        let comment = named(b".comment\0").map(span_of).next();
-        let comment = comment
-            .map(|span| region.read(span.offset, span.size.min(4096), "the comment"))
-            .transpose()?
-            .unwrap_or_default();
-        Ok(Some(Sections {
-            producers: comment
-                .split(|&byte| byte == 0)
-                .filter(|line| !line.is_empty())
-                .map(lossy)
-                .collect(),
-            code_bytes: bytes_in(b".text"),
-            debug_bytes: bytes_in(b".debug"),
-            metadata_bytes: bytes_in(b".note"),
-        }))
+        self.sections.iter().enumerate().find(|(_, section)| section.sh_type(LE) == kind)
+    }
+
+    /// A table's symbols, which are none if the file lacks that table.
+    pub fn symbols(self, source: SymbolSource) -> Result<Symbols<'a>> {
+        let none = Symbols { tables: self, list: &[], names: &[], table: SymbolTable::default() };
+        if let (SymbolSource::Dynamic, []) = (source, self.sections) {
+            let (list, names) = self.symbols_of_segments()?;
+            return Ok(Symbols { list, names, ..none });
+        }
+        let Some((index, section)) = self.symbol_section(source) else { return Ok(none) };
+        let sections = SectionTable::new(self.sections, StringTable::default());
+        let table = SymbolTable::parse(LE, self.file, &sections, SectionIndex(index), section);
+        let table = self.file.checked("the symbol table", table)?;
+        Ok(Symbols { list: table.symbols(), names: self.symbol_names(source)?, table, ..none })
+    }
+
+    fn symbols_of_segments(self) -> Result<(&'a [Sym64<LE>], &'a [u8])> {
+        let (file, what) = (self.file, "the dynamic table");
+        let mut entries = &[][..];
+        if let Some(segment) = self.segments.iter().find(|s| s.p_type(LE) == elf::PT_DYNAMIC) {
+            entries = file.checked(what, segment.dynamic(LE, file))?.unwrap_or_default();
+        }
+        let bytes_from = |tag| {
+            let address = entries.iter().find(|entry| entry.d_tag(LE) == tag)?.d_val(LE);
+            let load = self.load_at(address)?;
+            let bytes = file.bytes(load.offset, load.size, what).ok()?;
+            bytes.get((address - load.address) as usize..)
+        };
+        let found = || {
+            let count = match bytes_from(elf::DT_HASH) {
+                Some(hash) => HashTable::<ElfHeader>::parse(LE, hash).ok()?.symbol_table_length(),
+                None => {
+                    let hash = GnuHashTable::<ElfHeader>::parse(LE, bytes_from(elf::DT_GNU_HASH)?);
+                    hash.ok()?.symbol_table_length(LE).unwrap_or(0)
+                }
+            };
+            let list = object::slice_from_bytes(bytes_from(elf::DT_SYMTAB)?, count as usize);
+            Some((list.ok()?.0, bytes_from(elf::DT_STRTAB)?))
+        };
+        found().ok_or_else(|| damaged("it has neither section headers nor dynamic symbols"))
+    }
+}
+
+pub(super) struct Symbols<'a> {
+    tables: Tables<'a>,
+    list: &'a [Sym64<LE>],
+    names: &'a [u8],
+    /// For section numbers too large for a symbol's own field.
+    table: SymbolTable<'a, ElfHeader, &'a ElfFile>,
+}
+
+/// A symbol that has to do with code.
+#[derive(Clone, Copy)]
+pub(super) struct Symbol<'a> {
+    /// Without a descriptor's `.kd`.
+    pub name: &'a [u8],
+    pub kind: SymbolKind,
+    pub address: u64,
+    /// Hand-written assembly leaves it 0.
+    pub size: u64,
+    /// The section or segment that holds it.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SymbolKind {
+    Function,
+    Descriptor,
+    /// A descriptor with the code after it.
+    KernelV2,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// Calls `visit` with each function and descriptor that the file defines.
+    pub fn for_each(&self, mut visit: impl FnMut(Symbol<'a>)) -> Result<()> {
+        // Names may share their ends, but not so much that the work outgrows the file.
+        let mut allowance = 16 * self.names.len() + size_of_val(self.list);
+        for (index, symbol) in self.list.iter().enumerate() {
+            let kind = match symbol.st_type() {
+                _ if symbol.is_undefined(LE) => continue,
+                elf::STT_FUNC => SymbolKind::Function,
+                elf::STT_OBJECT => SymbolKind::Descriptor,
+                other if other.0 == STT_AMDGPU_HSA_KERNEL => SymbolKind::KernelV2,
+                _ => continue,
+            };
+            let mut name = c_string(self.names, symbol.st_name(LE).into())
+                .ok_or_else(|| damaged("a symbol has no name"))?;
+            allowance = allowance
+                .checked_sub(name.len())
+                .ok_or_else(|| damaged("its symbol names overlap"))?;
+            if kind == SymbolKind::Descriptor {
+                let Some(kernel) = name.strip_suffix(b".kd") else { continue };
+                name = kernel;
+            }
+            let (address, size) = (symbol.st_value(LE), symbol.st_size(LE));
+            visit(Symbol { name, kind, address, size, span: self.span_of(index, symbol) });
+        }
+        Ok(())
+    }
+
+    fn span_of(&self, index: usize, symbol: &Sym64<LE>) -> Option<Span> {
+        if self.tables.sections.is_empty() {
+            return self.tables.load_at(symbol.st_value(LE));
+        }
+        let section = self.table.symbol_section(LE, symbol, SymbolIndex(index)).ok()??;
+        self.tables.sections.get(section.0).map(Span::of_section)
+    }
+}
+
+impl Symbol<'_> {
+    pub fn offset(&self) -> Option<u64> {
+        self.span?.offset_of(self.address)
     }
 }

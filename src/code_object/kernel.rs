@@ -47,6 +47,15 @@ pub struct Kernel {
     pub uses_hostcall: bool,
     /// The rest; read only at [`super::Depth::Details`].
     pub details: Option<Box<KernelDetails>>,
+    /// Its symbol, in the rare case that this is not its name.
+    pub(crate) other_symbol: Option<Arc<String>>,
+}
+
+impl Kernel {
+    /// The name of its function, which in hand-written code can differ from its own.
+    pub fn symbol(&self) -> &str {
+        self.other_symbol.as_ref().map_or(&self.name, |symbol| symbol)
+    }
 }
 
 /// A kernel's interface and its whole descriptor.
@@ -78,12 +87,6 @@ pub struct Argument {
     pub value_kind: Option<String>,
     /// For a pointer, where it points.
     pub address_space: Option<String>,
-}
-
-/// A kernel as the metadata has it, and the symbol that leads to its descriptor.
-pub(super) struct Listed<'a> {
-    pub kernel: Kernel,
-    pub symbol: Option<&'a [u8]>,
 }
 
 /// The work-items in `dimensions`; some producers write zeros for "none".

@@ -1,14 +1,14 @@
 //! The MessagePack note of code object v3 and later.
 
-use super::kernel::{Listed, workgroup_size};
+use super::kernel::workgroup_size;
 use super::{Argument, Kernel, KernelDetails};
 use crate::bytes::msgpack::Reader;
-use crate::bytes::{Result, damaged};
+use crate::bytes::{Result, damaged, lossy};
 
 const HOSTCALL: &str = "hidden_hostcall_buffer";
 
 /// The kernels of one note.
-pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Listed<'_>>> {
+pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Kernel>> {
     let mut reader = Reader::new(note);
     let mut parser = Parser { with_details, last_arguments: &[], last_uses_hostcall: false };
     let mut kernels = Vec::new();
@@ -34,7 +34,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn kernel(&mut self, reader: &mut Reader<'a>) -> Option<Listed<'a>> {
+    fn kernel(&mut self, reader: &mut Reader<'a>) -> Option<Kernel> {
         let (mut kernel, mut details) = (Kernel::default(), KernelDetails::default());
         let (mut name, mut symbol) = (None, None);
         reader.map(|reader, key| {
@@ -73,7 +73,10 @@ impl<'a> Parser<'a> {
         kernel.name =
             str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name).into(), Into::into);
         kernel.details = self.with_details.then(|| Box::new(details));
-        Some(Listed { kernel, symbol })
+        let symbol = symbol.map(|symbol| symbol.strip_suffix(b".kd").unwrap_or(symbol));
+        kernel.other_symbol =
+            symbol.filter(|&symbol| symbol != name).map(|text| lossy(text).into());
+        Some(kernel)
     }
 
     /// Moves past an argument list and says whether a hostcall buffer is in it.

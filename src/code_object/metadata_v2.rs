@@ -4,7 +4,7 @@
 
 use yaml_rust2::parser::{Event, Parser};
 
-use super::kernel::{Listed, workgroup_size};
+use super::kernel::workgroup_size;
 use super::{Argument, Kernel, KernelDetails};
 use crate::bytes::{Result, damaged};
 
@@ -14,7 +14,7 @@ const MAX_NESTING: usize = 16;
 const ITEM: &str = "-";
 
 #[derive(Default)]
-struct Entry {
+struct KernelMap {
     kernel: Kernel,
     details: KernelDetails,
     required: Vec<u32>,
@@ -22,10 +22,10 @@ struct Entry {
 }
 
 /// The kernels of one note.
-pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Listed<'static>>> {
+pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Kernel>> {
     let text = String::from_utf8_lossy(note);
     let mut parser = Parser::new_from_str(text.trim_end_matches('\0'));
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<KernelMap> = Vec::new();
     // For each open collection, the key whose value comes next; `None` if a key does.
     let mut open: Vec<Option<String>> = Vec::new();
     loop {
@@ -39,7 +39,7 @@ pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Listed<'sta
             }
             Event::MappingStart(..) => {
                 match (&path[..], entries.last_mut()) {
-                    (["Kernels", ITEM], _) => entries.push(Entry::new()),
+                    (["Kernels", ITEM], _) => entries.push(KernelMap::new()),
                     (["Kernels", ITEM, "Args", ITEM], Some(entry)) => {
                         entry.details.arguments.push(Argument::default())
                     }
@@ -76,7 +76,7 @@ pub(super) fn kernels(note: &[u8], with_details: bool) -> Result<Vec<Listed<'sta
     Ok(entries.into_iter().map(|entry| entry.finish(with_details)).collect())
 }
 
-impl Entry {
+impl KernelMap {
     /// This format leaves out counts of 0.
     fn new() -> Self {
         let zero = Some(0);
@@ -126,15 +126,14 @@ impl Entry {
         Some(())
     }
 
-    fn finish(self, with_details: bool) -> Listed<'static> {
+    fn finish(self, with_details: bool) -> Kernel {
         let is_hostcall =
             |argument: &Argument| argument.value_kind.as_deref() == Some("HiddenHostcallBuffer");
-        let kernel = Kernel {
+        Kernel {
             required_workgroup_size: workgroup_size(&self.required),
             uses_hostcall: self.details.arguments.iter().any(is_hostcall),
             details: with_details.then(|| Box::new(self.details)),
             ..self.kernel
-        };
-        Listed { kernel, symbol: None }
+        }
     }
 }

@@ -1,85 +1,80 @@
 //! Runs a load check: headers first, and kernels only where they decide something.
 
 use std::collections::{BTreeSet, HashSet};
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use serde::Serialize;
+
+use super::Verdict;
+use super::assessment::Assessment;
 use super::fit::Fits;
-use super::plan::Plan;
-use super::{Binary, Cause, Code, Collector, Destination, Entry, Verdict};
+use crate::Request;
 use crate::code_object::Depth;
-use crate::isa::{RocmVersion, TargetId};
-use crate::scan::{Input, LaunchOptions, Object, Problem, ReadError, Scanner, Summary};
+use crate::container::Header;
+use crate::isa::RocmVersion;
+use crate::loader::{Binary, Cause, Destination, binaries};
+use crate::scan::{Input, Nothing, Problem, ReadError, Scanner, Summary};
 use crate::text::join;
 
 /// The settings of a load check, which gives verdicts ([`Self::run`]) or a support matrix
 /// ([`Self::matrix`]).
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Check {
-    scanner: Scanner,
-    targets: Vec<TargetId>,
-    launch: LaunchOptions,
+    request: Request,
     pub(super) rocm: Option<RocmVersion>,
 }
 
 /// The verdicts on some inputs.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Report {
-    /// One for each binary and device, with a binary's devices together.
+pub struct CompatReport {
+    /// Whether there is code, all of it was read, and it loads and fits on every device.
+    pub passed: bool,
+    /// One verdict for each binary and device.
     pub results: Vec<Verdict>,
     /// What concerns the devices together.
     pub warnings: Vec<String>,
-    /// Whether the inputs hold anything that could load. If not, nothing has passed.
-    pub has_code: bool,
+    /// Why there was nothing to judge, if so.
+    #[serde(skip)]
+    pub nothing: Option<Nothing>,
     /// The scan. A missing kpack archive is a verdict here, and not among its problems.
+    #[serde(flatten)]
     pub summary: Summary,
-}
-
-impl Report {
-    /// Whether there is code, all of it was read, and every verdict passed.
-    pub fn passed(&self) -> bool {
-        self.has_code
-            && self.summary.problems.is_empty()
-            && !self.results.is_empty()
-            && self.results.iter().all(Verdict::passed)
-    }
 }
 
 /// What one pass over the inputs found.
 pub(super) struct Survey {
     pub binaries: Vec<Binary>,
     pub summary: Summary,
-    /// `None` if only headers were read.
-    pub fits: Option<Fits>,
+    /// Empty if only headers were read.
+    pub fits: Fits,
+}
+
+impl Survey {
+    /// Why there is nothing that could load, or no kernel that was asked for.
+    pub fn nothing(&self) -> Option<Nothing> {
+        let has_code = self.binaries.iter().any(Binary::has_code);
+        self.summary.nothing().filter(|why| !has_code || matches!(why, Nothing::NoMatch { .. }))
+    }
 }
 
 impl Check {
-    /// A check against a current runtime.
+    /// A check of all code against a current runtime.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Reads with this scanner, which must have no target filter: see [`Self::target`].
-    pub fn scanner(self, scanner: Scanner) -> Self {
-        Self { scanner, ..self }
+    /// A check as if the inputs held only the targets that `request` selects, of its kernels and
+    /// with its launches. The destinations of a run take the place of its device.
+    pub fn for_request(request: &Request) -> Self {
+        Self { request: request.clone().device(None), rocm: None }
     }
 
-    /// Judges as if the inputs held only this target, and others that are added the same way.
-    pub fn target(mut self, target: TargetId) -> Self {
-        self.targets.push(target);
-        self
-    }
-
-    /// The work-group size and dynamic LDS that kernels are checked with.
-    pub fn launch(self, launch: LaunchOptions) -> Self {
-        Self { launch, ..self }
-    }
-
-    /// Judges for the runtime of this release, if one is given.
-    pub fn rocm(self, rocm: Option<RocmVersion>) -> Self {
-        Self { rocm, ..self }
+    /// Judges for the runtime of this release.
+    pub fn rocm(self, release: impl Into<Option<RocmVersion>>) -> Self {
+        Self { rocm: release.into(), ..self }
     }
 
     /// Gives a verdict for each binary in `inputs` on each of `destinations`.
@@ -87,28 +82,36 @@ impl Check {
         &self,
         inputs: impl IntoIterator<Item = impl Into<Input>>,
         destinations: &[Destination],
-    ) -> Report {
+    ) -> CompatReport {
         let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
-        // A pipe gives its bytes once, and only kernels show whether a kernel filter matches.
-        let is_repeatable = |input: &Input| input.path().is_some_and(|p| p.is_file() || p.is_dir());
-        let in_one_pass = self.scanner.is_filtered() || !inputs.iter().all(is_repeatable);
+        // Only kernels show whether a pattern matches.
+        let in_one_pass =
+            !self.request.selection().patterns.is_empty() || inputs.iter().any(Input::is_pipe);
         let depth = if in_one_pass { Depth::Kernels } else { Depth::Headers };
-        let Survey { binaries, mut summary, fits } = self.survey(&inputs, destinations, depth);
-        let plans: Vec<_> = (binaries.iter())
-            .flat_map(|binary| destinations.iter().map(|to| Plan::new(binary, to, self.rocm)))
-            .collect();
-        let fits =
-            fits.unwrap_or_else(|| self.check_kernels(&inputs, destinations, &plans, &mut summary));
+        let survey = self.survey(&inputs, destinations, depth);
+        let nothing = survey.nothing();
+        let Survey { binaries, mut summary, mut fits } = survey;
+
+        let mut assessments = Vec::new();
+        for binary in &binaries {
+            assessments
+                .extend(destinations.iter().map(|to| Assessment::new(binary, to, self.rocm)));
+        }
+        if !in_one_pass {
+            fits = self.check_kernels(&inputs, destinations, &assessments, &mut summary);
+        }
         let damaged = damaged_files(&summary);
-        let verdict = |plan: Plan<'_>| {
-            let complete = !damaged.contains(&plan.binary.file);
-            Verdict::of(plan, &fits, complete)
+        let verdict = |assessment: Assessment<'_>| {
+            let complete = !damaged.contains(&assessment.binary.place.file);
+            Verdict::of(assessment, &fits, complete)
         };
-        let results: Vec<_> = plans.into_iter().map(verdict).collect();
-        Report {
-            warnings: Vec::from_iter(spoiler_warning(&results, destinations)),
-            has_code: binaries.iter().any(Binary::has_code),
+        let results: Vec<_> = assessments.into_iter().map(verdict).collect();
+        let was_judged = nothing.is_none() && summary.problems.is_empty() && !results.is_empty();
+        CompatReport {
+            passed: was_judged && results.iter().all(Verdict::passed),
+            warnings: Vec::from_iter(mixed_gpus_warning(&results, destinations)),
             results,
+            nothing,
             summary,
         }
     }
@@ -119,39 +122,29 @@ impl Check {
         destinations: &[Destination],
         depth: Depth,
     ) -> Survey {
-        let (mut collector, mut fits) = (Collector::default(), Fits::default());
-        let has_kernels = depth > Depth::Headers;
-        let destinations = if has_kernels { destinations } else { &[] };
-        let mut summary = self.scanner.clone().depth(depth).stream(
-            inputs.iter().cloned(),
-            |object| (Entry::from(&object), Fits::of(&object, destinations, self.launch)),
-            |(entry, more)| {
-                collector.add(entry);
-                fits.merge(more);
-                ControlFlow::Continue(())
-            },
-        );
-        summary.problems.retain(|problem| !is_missing_archive(problem));
-        let mut binaries = collector.finish(&summary);
-        self.filter(&mut binaries, &mut summary);
-        Survey { binaries, summary, fits: has_kernels.then_some(fits) }
-    }
-
-    /// Applies the target filter. A bundle that it empties stays, as a bundle without a match.
-    fn filter(&self, binaries: &mut Vec<Binary>, summary: &mut Summary) {
-        if self.targets.is_empty() {
-            return;
-        }
-        let is_wanted = |entry: &Entry| {
-            entry.target.is_some_and(|own| self.targets.iter().any(|target| target.overlaps(own)))
-        };
+        let scanner = Scanner::for_request(&self.request).depth(depth).keep_headers(true);
+        let destinations = if depth == Depth::Headers { &[] } else { destinations };
+        let (mut summary, fits) = self.scan(&scanner, inputs.to_vec(), destinations);
+        let mut binaries =
+            binaries(&std::mem::take(&mut summary.headers), &summary.split_libraries);
+        // A bundle that the request empties stays, as a bundle without a match.
+        let is_selected = |entry: &Header| self.request.selection().wants(entry.target);
         for bundle in binaries.iter_mut().flat_map(|binary| &mut binary.bundles) {
-            for entry in bundle.entries.extract_if(.., |entry| !is_wanted(entry)) {
-                summary.code_objects -= u64::from(matches!(entry.code, Code::Machine { .. }));
-                summary.other_targets.insert(entry.label());
-            }
+            bundle.entries.retain(is_selected);
         }
         binaries.retain(|binary| binary.bundles.is_empty() || binary.entries().next().is_some());
+        Survey { binaries, summary, fits }
+    }
+
+    fn scan(&self, scanner: &Scanner, inputs: Vec<Input>, to: &[Destination]) -> (Summary, Fits) {
+        let mut fits = Fits::default();
+        let mut summary = scanner.for_each(
+            inputs,
+            |object| Fits::of(&object, to, &self.request),
+            |more| fits.merge(more),
+        );
+        summary.problems.retain(|problem| !is_missing_archive(problem));
+        (summary, fits)
     }
 
     /// Reads again, this time the kernels of just the targets that need checking.
@@ -159,34 +152,22 @@ impl Check {
         &self,
         inputs: &[Input],
         destinations: &[Destination],
-        plans: &[Plan<'_>],
+        assessments: &[Assessment<'_>],
         summary: &mut Summary,
     ) -> Fits {
         let (mut targets, mut names) = (BTreeSet::new(), HashSet::new());
-        for entry in plans.iter().flat_map(Plan::to_check) {
+        for entry in assessments.iter().flat_map(Assessment::to_check) {
             targets.extend(entry.target);
-            names.insert(&**entry.location.input());
+            names.insert(entry.location.input());
         }
-        let mut fits = Fits::default();
         if targets.is_empty() {
-            return fits;
+            return Fits::default();
         }
-        let second = targets
-            .into_iter()
-            .fold(self.scanner.clone(), Scanner::target)
-            .depth(Depth::Kernels)
-            .stream(
-                inputs.iter().filter(|input| names.contains(input.name())).cloned(),
-                |object: Object| Fits::of(&object, destinations, self.launch),
-                |more| {
-                    fits.merge(more);
-                    ControlFlow::Continue(())
-                },
-            );
+        let scanner = Scanner::for_request(&self.request.clone().targets(targets));
+        let inputs = inputs.iter().filter(|input| names.contains(input.name())).cloned().collect();
+        let (second, fits) = self.scan(&scanner, inputs, destinations);
         let known: HashSet<_> = summary.problems.iter().map(Problem::to_string).collect();
-        let is_new = |problem: &Problem| {
-            !is_missing_archive(problem) && !known.contains(&problem.to_string())
-        };
+        let is_new = |problem: &Problem| !known.contains(&problem.to_string());
         summary.problems.extend(second.problems.into_iter().filter(is_new));
         fits
     }
@@ -203,7 +184,7 @@ fn damaged_files(summary: &Summary) -> HashSet<&Arc<str>> {
 }
 
 /// HIP gives up at the first visible device without code, so one GPU can break another.
-fn spoiler_warning(results: &[Verdict], destinations: &[Destination]) -> Option<String> {
+fn mixed_gpus_warning(results: &[Verdict], destinations: &[Destination]) -> Option<String> {
     let lacks_code = |verdict: &Verdict| {
         !verdict.loads || verdict.reasons.iter().any(|r| r.cause == Cause::Override)
     };

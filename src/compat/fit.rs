@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::collector::identity;
-use super::{Code, Destination, Entry, Match};
-use crate::code_object::Kernel;
+use crate::Request;
+use crate::container::{Code, Header};
 use crate::isa::Processor;
+use crate::kernels::Origin;
+use crate::loader::{Destination, Match};
 use crate::occupancy::Launch;
-use crate::scan::{KernelRecord, LaunchOptions, Object};
+use crate::scan::{KernelRecord, LaunchOptions, Location, Object};
 
 /// A kernel whose work-group fits the target that it was compiled for, but not the real chip.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Unfit"))]
 #[non_exhaustive]
-pub struct Unfit {
+pub struct OversizedKernel {
     /// The mangled name.
     pub name: Arc<str>,
     /// Its required or stated size, or else its bound.
@@ -33,46 +34,45 @@ pub(super) struct Fit {
     pub checked: u64,
     /// Whether some could not be read, or lack the figures.
     pub has_gaps: bool,
-    pub unfit: Vec<Unfit>,
+    pub unfit: Vec<OversizedKernel>,
+}
+
+impl Fit {
+    /// Of code for `own` on `chip`, at the stated size or else the largest that a kernel accepts.
+    fn of(
+        object: &Object,
+        own: &'static Processor,
+        chip: &'static Processor,
+        request: &Request,
+    ) -> Self {
+        let (origin, mut fit) = (Origin::of(object), Self::default());
+        for kernel in &object.code.kernels {
+            let largest = kernel.max_workgroup_size.unwrap_or(own.max_workgroup_size);
+            let stated = request.launch_of(kernel, origin.target);
+            let launch = stated.or(LaunchOptions::default().workgroup_size(largest));
+            let on = |chip| {
+                KernelRecord::new(kernel, &origin, LaunchOptions { chip: Some(chip), ..launch })
+            };
+            let record = on(chip);
+            fit.checked += u64::from(record.workgroups.is_some());
+            fit.has_gaps |= record.workgroups.is_none();
+            if record.launch_error.is_some() && matches!(on(own).workgroups, Some(1..)) {
+                fit.unfit.push(OversizedKernel::of(record));
+            }
+        }
+        fit
+    }
 }
 
 /// The fit of each code object on each chip that may run it in place of its own.
 #[derive(Default)]
-pub(super) struct Fits(HashMap<(String, &'static Processor), Fit>);
+pub(super) struct Fits(HashMap<(Location, &'static Processor), Fit>);
 
 impl Fits {
-    pub fn of(object: &Object, destinations: &[Destination], launch: LaunchOptions) -> Self {
-        let Some(own) = object.code.target.map(|target| target.processor) else {
-            return Self::default();
-        };
+    pub fn of(object: &Object, destinations: &[Destination], request: &Request) -> Self {
+        let Some(own) = object.code.target.processor() else { return Self::default() };
         let chips: BTreeSet<_> = destinations.iter().filter_map(|d| d.stands_in_for(own)).collect();
-        let on = |processor| {
-            let launch = move |kernel: &Kernel| LaunchOptions {
-                workgroup_size: (launch.workgroup_size)
-                    .or(kernel.max_workgroup_size)
-                    .or(Some(own.max_workgroup_size)),
-                processor: Some(processor),
-                ..launch
-            };
-            object.records_with(launch).map(|(_, record)| record)
-        };
-        let fit = |chip| {
-            let mut fit = Fit::default();
-            // Few kernels fail, so their own target is asked only if one does.
-            let mut as_compiled: Option<Vec<_>> = None;
-            for (index, record) in on(chip).enumerate() {
-                fit.checked += u64::from(record.workgroups.is_some());
-                fit.has_gaps |= record.workgroups.is_none();
-                if record.launch_error.is_some()
-                    && as_compiled.get_or_insert_with(|| on(own).map(|r| r.workgroups).collect())
-                        [index]
-                        > Some(0)
-                {
-                    fit.unfit.push(Unfit::of(record));
-                }
-            }
-            ((identity(&object.location), chip), fit)
-        };
+        let fit = |chip| ((object.location.clone(), chip), Fit::of(object, own, chip, request));
         Self(chips.into_iter().map(fit).collect())
     }
 
@@ -81,10 +81,10 @@ impl Fits {
     }
 
     /// The fit on `chip` of all that was picked, with each name once.
-    pub fn on(&self, chip: &'static Processor, picked: &[(Match, &Entry)]) -> Fit {
+    pub fn on(&self, chip: &'static Processor, picked: &[(Match, &Header)]) -> Fit {
         let (mut total, mut by_name) = (Fit::default(), BTreeMap::new());
         for entry in foreign(chip, picked) {
-            let fit = self.0.get(&(identity(&entry.location), chip));
+            let fit = self.0.get(&(entry.location.clone(), chip));
             total.has_gaps |= fit.is_none_or(|fit| fit.has_gaps);
             total.checked += fit.map_or(0, |fit| fit.checked);
             by_name.extend(fit.iter().flat_map(|fit| &fit.unfit).map(|unfit| (&unfit.name, unfit)));
@@ -97,36 +97,36 @@ impl Fits {
     pub fn best<'a, 'e>(
         &self,
         chip: &'static Processor,
-        disguises: &'a [Disguise<'e>],
-    ) -> Option<(&'a Disguise<'e>, Fit)> {
-        (disguises.iter())
-            .map(|disguise| (disguise, self.on(chip, &disguise.picked)))
+        overrides: &'a [OverrideChoice<'e>],
+    ) -> Option<(&'a OverrideChoice<'e>, Fit)> {
+        (overrides.iter())
+            .map(|choice| (choice, self.on(chip, &choice.picked)))
             .filter(|(_, fit)| !fit.has_gaps && fit.checked > 0)
             // Among equals, the same minor version has the nearest instruction set.
-            .min_by_key(|(disguise, fit)| {
-                (fit.unfit.len(), disguise.processor.version.minor != chip.version.minor)
+            .min_by_key(|(choice, fit)| {
+                (fit.unfit.len(), choice.processor.version.minor != chip.version.minor)
             })
     }
 }
 
 /// What a chip would load under an override.
-pub(super) struct Disguise<'a> {
+pub(super) struct OverrideChoice<'a> {
     pub processor: &'static Processor,
-    pub picked: Vec<(Match, &'a Entry)>,
+    pub picked: Vec<(Match, &'a Header)>,
 }
 
 /// The code objects among `picked` that were not compiled for `chip` itself.
 pub(super) fn foreign<'a>(
     chip: &'static Processor,
-    picked: &[(Match, &'a Entry)],
-) -> impl Iterator<Item = &'a Entry> {
+    picked: &[(Match, &'a Header)],
+) -> impl Iterator<Item = &'a Header> {
     picked.iter().map(|&(_, entry)| entry).filter(move |entry| {
         matches!(entry.code, Code::Machine { .. })
             && entry.target.is_some_and(|target| target.processor != chip)
     })
 }
 
-impl Unfit {
+impl OversizedKernel {
     fn of(record: KernelRecord) -> Self {
         // A launch without the kernel's bounds, since one that requires a size accepts no other.
         let largest = record.occupancy.and_then(|occupancy| {

@@ -4,33 +4,41 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::assessment::{load, load_all, working_overrides};
 use super::check::Survey;
 use super::fit::{Fit, Fits};
-use super::plan::{disguises, load, load_all};
-use super::{Binary, Cause, Check, Destination, Match, Picked};
+use super::{Check, Picked};
 use crate::code_object::Depth;
 use crate::isa::{self, Processor, RocmVersion, TargetId};
-use crate::scan::{Input, Summary};
+use crate::loader::{Binary, Cause, Destination, Match};
+use crate::scan::{Input, Nothing, Summary};
 use crate::text::count;
 
 /// The support of every processor by all the binaries of some inputs together.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Matrix {
+pub struct SupportMatrix {
     /// The binaries, each of which has to load.
     pub files: Vec<String>,
-    /// The release that it is for; `None` for a current one.
+    /// The release that it is for; null for a current one.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub rocm: Option<RocmVersion>,
     /// Every chip, oldest first; none if the inputs hold nothing that could load.
     pub processors: Vec<MatrixRow>,
     /// Whether a library's kpack archives are all missing, so that it loads nowhere.
+    #[serde(skip)]
     pub lacks_archives: bool,
+    /// Why there was nothing to judge, if so.
+    #[serde(skip)]
+    pub nothing: Option<Nothing>,
     /// The scan. A missing kpack archive is not among its problems.
+    #[serde(flatten)]
     pub summary: Summary,
 }
 
-/// How a processor is served. Where bundles differ, the last of these that applies is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+/// How a processor is served. Where bundles differ, the least direct way is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -82,28 +90,30 @@ impl Check {
     /// let row = matrix.processors.iter().find(|row| row.processor == "gfx1151").unwrap();
     /// assert_eq!(row.support, Support::Generic);
     /// ```
-    pub fn matrix(&self, inputs: impl IntoIterator<Item = impl Into<Input>>) -> Matrix {
+    pub fn matrix(&self, inputs: impl IntoIterator<Item = impl Into<Input>>) -> SupportMatrix {
         let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
         let chips = || isa::processors().iter().filter(|processor| !processor.is_generic);
         let destinations: Vec<_> =
             chips().map(|chip| Destination::named(chip.into(), None)).collect();
-        let Survey { binaries, summary, fits } =
-            self.survey(&inputs, &destinations, Depth::Kernels);
+        let survey = self.survey(&inputs, &destinations, Depth::Kernels);
+        let nothing = survey.nothing();
+        let Survey { binaries, summary, fits } = survey;
         let binaries: Vec<_> = binaries.iter().filter(|binary| binary.has_code()).collect();
         let judge = Judge {
             binaries: &binaries,
-            fits: fits.unwrap_or_default(),
+            fits,
             rocm: self.rocm,
             is_complete: summary.problems.is_empty(),
         };
-        Matrix {
-            files: binaries.iter().map(ToString::to_string).collect(),
+        SupportMatrix {
+            files: binaries.iter().map(|binary| binary.place.to_string()).collect(),
             rocm: self.rocm,
             processors: chips()
                 .filter(|_| !binaries.is_empty())
                 .map(|chip| judge.row(chip))
                 .collect(),
             lacks_archives: binaries.iter().any(|binary| binary.bundles.is_empty()),
+            nothing,
             summary,
         }
     }
@@ -132,19 +142,20 @@ impl Judge<'_> {
         for (sramecc, xnack) in [(true, false), (true, true), (false, false), (false, true)] {
             let device = TargetId::new(chip, Some(sramecc), Some(xnack));
             let Some(picked) = load_all(self.binaries, device, self.rocm) else { continue };
-            let support = match picked.iter().map(|&(how, _)| how).max() {
-                Some(Match::Spirv) => Support::Spirv,
-                Some(Match::Generic) => Support::Generic,
-                _ => Support::Native,
-            };
+            let support =
+                match picked.iter().map(|&(how, _)| how).max_by_key(|how| how.preference()) {
+                    Some(Match::Spirv) => Support::Spirv,
+                    Some(Match::Generic) => Support::Generic,
+                    Some(Match::Exact) | None => Support::Native,
+                };
             let note = (device != usual).then(|| format!("only as {device}"));
             return MatrixRow { note, ..row(support, &picked, self.fits.on(chip, &picked)) };
         }
-        let disguises = disguises(self.binaries, usual, self.rocm);
-        match self.fits.best(chip, &disguises).filter(|_| self.is_complete) {
-            Some((disguise, fit)) => MatrixRow {
-                gfx_override: Some(disguise.processor.version.to_string()),
-                ..row(Support::Override, &disguise.picked, fit)
+        let overrides = working_overrides(self.binaries, usual, self.rocm);
+        match self.fits.best(chip, &overrides).filter(|_| self.is_complete) {
+            Some((choice, fit)) => MatrixRow {
+                gfx_override: Some(choice.processor.version.to_string()),
+                ..row(Support::Override, &choice.picked, fit)
             },
             None => MatrixRow {
                 note: self.shortfall(usual),
@@ -170,7 +181,7 @@ impl Judge<'_> {
         Some(match (loads.len(), 1 + failures.count()) {
             (1, _) => reason.message.clone(),
             (files, failing) => {
-                format!("fails in {failing} of {} (first: {binary})", count(files, "file"))
+                format!("fails in {failing} of {} (first: {})", count(files, "file"), binary.place)
             }
         })
     }

@@ -14,23 +14,15 @@
 //! # Ok::<(), isa_info::isa::NameError>(())
 //! ```
 
-mod binary;
+mod assessment;
 mod check;
-mod collector;
-mod destination;
 mod fit;
-mod loader;
 mod matrix;
-mod plan;
-mod reason;
 mod verdict;
 
-pub use binary::{Binary, Bundle, Code, Entry};
-pub use check::{Check, Report};
-pub use collector::Collector;
-pub use destination::Destination;
-pub use fit::Unfit;
-pub use loader::{Load, Loader, Match};
-pub use matrix::{Matrix, MatrixRow, Support};
-pub use reason::{Cause, Reason};
+pub use check::{Check, CompatReport};
+pub use fit::OversizedKernel;
+pub use matrix::{MatrixRow, Support, SupportMatrix};
 pub use verdict::{Picked, Verdict};
+
+pub use crate::loader::{Cause, Destination, Match, Reason};

@@ -5,21 +5,22 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::OversizedKernel;
+use super::assessment::Assessment;
 use super::fit::{Fit, Fits, foreign};
-use super::plan::Plan;
-use super::{Entry, Match, Reason, Unfit};
+use crate::container::{Header, Place};
 use crate::device::Override;
 use crate::isa::TargetId;
+use crate::loader::{Match, Reason};
 
 /// Whether one binary loads on one device.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The file; for loose code objects, the input that holds them.
-    pub file: Arc<str>,
-    /// The binary's path inside that file, if it is a package or a kpack archive.
-    pub member: Option<String>,
+    /// The binary; for loose code objects, the input that holds them.
+    #[serde(flatten)]
+    pub place: Place,
     /// The real target ID of the device; null if it could not be identified.
     pub device: Option<TargetId>,
     /// The device's product, if it is known.
@@ -46,7 +47,7 @@ pub struct Verdict {
     /// The mangled names of kernels that load, or would under `suggested_override`, and do not fit.
     pub unfit_kernels: Vec<Arc<str>>,
     /// The same kernels, with the figures.
-    pub unfit: Vec<Unfit>,
+    pub unfit: Vec<OversizedKernel>,
     /// Remarks that do not change the verdict.
     pub notes: Vec<String>,
 }
@@ -68,7 +69,7 @@ pub struct Picked {
 }
 
 impl Picked {
-    pub(super) fn summarise(picked: &[(Match, &Entry)]) -> Vec<Self> {
+    pub(super) fn summarise(picked: &[(Match, &Header)]) -> Vec<Self> {
         let mut groups = BTreeMap::new();
         for &(how, entry) in picked {
             let new = || Self {
@@ -77,7 +78,7 @@ impl Picked {
                 code_objects: 0,
                 first: entry.location.to_string(),
             };
-            groups.entry((how, entry.target)).or_insert_with(new).code_objects += 1;
+            groups.entry((how.preference(), entry.target)).or_insert_with(new).code_objects += 1;
         }
         groups.into_values().collect()
     }
@@ -89,15 +90,16 @@ impl Verdict {
         self.loads && self.complete && self.reasons.is_empty() && self.unfit.is_empty()
     }
 
-    pub(super) fn of(plan: Plan<'_>, fits: &Fits, complete: bool) -> Self {
-        let Plan { binary, destination, loads, picked, reasons, mut notes, disguises } = plan;
+    pub(super) fn of(assessment: Assessment<'_>, fits: &Fits, complete: bool) -> Self {
+        let Assessment { binary, destination, loads, picked, reasons, mut notes, overrides } =
+            assessment;
         let chip = destination.target.map(|target| target.processor);
         let (suggested_override, fit) = match chip {
             Some(chip) if loads && foreign(chip, &picked).next().is_some() => {
                 (None, Some(fits.on(chip, &picked)))
             }
-            Some(chip) if complete => (fits.best(chip, &disguises))
-                .map(|(disguise, fit)| (disguise.processor.version.to_string(), fit))
+            Some(chip) if complete => (fits.best(chip, &overrides))
+                .map(|(choice, fit)| (choice.processor.version.to_string(), fit))
                 .unzip(),
             _ => (None, None),
         };
@@ -107,8 +109,7 @@ impl Verdict {
         let kernels_checked = fit.as_ref().map(|fit| fit.checked);
         let Fit { unfit, .. } = fit.unwrap_or_default();
         Self {
-            file: Arc::clone(&binary.file),
-            member: binary.member.clone(),
+            place: binary.place.clone(),
             device: destination.target,
             product: destination.product.map(|product| product.name),
             hip_index: destination.hip_index,

@@ -1,6 +1,7 @@
 //! Lowering IR, bitcode and assembly with the user's clang.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
+use std::env::{self};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -13,10 +14,17 @@ use crate::isa::TargetId;
 /// Distributions that install several clangs number them; these are the numbers tried.
 const VERSIONS: std::ops::RangeInclusive<u32> = 14..=40;
 
+#[derive(Debug)]
+pub(crate) struct Clang {
+    pub path: PathBuf,
+    /// The first line of `--version`.
+    pub version: String,
+}
+
 /// A clang, which is looked for when it is first needed.
 pub(super) struct Compiler {
     chosen: Option<PathBuf>,
-    found: OnceLock<std::result::Result<(PathBuf, Arc<str>), String>>,
+    found: OnceLock<Result<Arc<Clang>>>,
 }
 
 /// ROCm's clang, or else the one on `PATH`.
@@ -40,23 +48,18 @@ fn find_clang() -> Option<PathBuf> {
 }
 
 /// The standard output of a run that succeeds, or else the first error.
-fn run(
-    clang: &Path,
-    arguments: impl FnOnce(&mut Command) -> &mut Command,
-) -> std::result::Result<String, String> {
+fn run(clang: &Path, arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
     let output = arguments(Command::new(clang).stdin(Stdio::null())).output();
-    let output = output.map_err(|error| format!("cannot run {}: {error}", clang.display()))?;
+    let output = output
+        .map_err(|error| ReadError::Compile(format!("cannot run {}: {error}", clang.display())))?;
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into());
     }
     let messages = String::from_utf8_lossy(&output.stderr);
     let first =
         messages.lines().find_map(|line| line.split_once("error: ").map(|(_, cause)| cause));
-    Err(format!(
-        "{} failed: {}",
-        clang.display(),
-        first.map_or_else(|| output.status.to_string(), Into::into)
-    ))
+    let cause = first.map_or_else(|| output.status.to_string(), Into::into);
+    Err(ReadError::Compile(format!("{} failed: {cause}", clang.display())))
 }
 
 impl Compiler {
@@ -64,30 +67,25 @@ impl Compiler {
         Self { chosen, found: OnceLock::new() }
     }
 
-    /// A relocatable code object, which takes no linker to make, and the compiler's name.
+    /// A relocatable code object, which takes no linker to make, and the compiler.
     pub fn compile(
         &self,
         source: &[u8],
         format: Format,
         target: TargetId,
-    ) -> Result<(Vec<u8>, Arc<str>)> {
+    ) -> Result<(Vec<u8>, Arc<Clang>)> {
         let found = self.found.get_or_init(|| {
-            let clang = self
-                .chosen
-                .clone()
-                .or_else(find_clang)
-                .ok_or("no clang in ROCm or on PATH; name one with --clang")?;
+            let clang = self.chosen.clone().or_else(find_clang).ok_or(ReadError::NoCompiler)?;
             let version = run(&clang, |command| command.arg("--version"))?;
-            let name =
-                format!("{} ({})", version.lines().next().unwrap_or("clang"), clang.display());
-            Ok((clang, name.into()))
+            let version = version.lines().next().unwrap_or("clang").into();
+            Ok(Arc::new(Clang { path: clang, version }))
         });
-        let (clang, name) = found.clone().map_err(ReadError::Compile)?;
+        let clang = found.clone()?;
         let folder = tempfile::tempdir()?;
         let (input, output) = (folder.path().join("input"), folder.path().join("output.o"));
         fs::write(&input, source)?;
         let language = if format == Format::Assembly { "assembler" } else { "ir" };
-        let compiled = run(&clang, |command| {
+        run(&clang.path, |command| {
             command.args([
                 "--target=amdgcn-amd-amdhsa",
                 &format!("-mcpu={target}"),
@@ -98,8 +96,7 @@ impl Compiler {
                 language,
             ]);
             command.arg(&input).arg("-o").arg(&output)
-        });
-        compiled.map_err(ReadError::Compile)?;
-        Ok((fs::read(output)?, name))
+        })?;
+        Ok((fs::read(output)?, clang))
     }
 }

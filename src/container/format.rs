@@ -10,77 +10,53 @@ const EM_AMDGPU: u64 = 224;
 /// x86, x86-64 and Arm64.
 const COFF_MACHINES: [u64; 3] = [0x14c, 0x8664, 0xaa64];
 
-/// What a file, or a part of one, turned out to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's display name says it all")]
-pub enum Format {
-    #[strum(to_string = "code object")]
-    CodeObject,
-    #[strum(to_string = "offload file")]
-    OffloadFile,
-    #[strum(to_string = "bundle")]
-    Bundle,
-    #[strum(to_string = "compressed bundle")]
-    CompressedBundle,
-    #[strum(to_string = "text bundle")]
-    TextBundle,
-    #[strum(to_string = "offload binary")]
-    OffloadBinary,
-    #[strum(to_string = "host ELF file")]
-    Elf,
-    #[strum(to_string = "COFF object")]
-    Coff,
-    #[strum(to_string = "PE image")]
-    Pe,
-    #[strum(to_string = "section")]
-    Section,
-    #[strum(to_string = "archive")]
-    Archive,
-    #[strum(to_string = "thin archive")]
-    ThinArchive,
-    #[strum(to_string = "kpack archive")]
-    Kpack,
-    #[strum(to_string = "kpack bundle")]
-    KpackBundle,
-    #[strum(to_string = "zip archive")]
-    Zip,
-    #[strum(to_string = "tar archive")]
-    Tar,
-    #[strum(to_string = "gzip stream")]
-    Gzip,
-    #[strum(to_string = "xz stream")]
-    Xz,
-    #[strum(to_string = "zstd stream")]
-    Zstd,
-    #[strum(to_string = "LLVM IR")]
-    LlvmIr,
-    #[strum(to_string = "LLVM bitcode")]
-    Bitcode,
-    #[strum(to_string = "host bitcode with embedded device code")]
-    HostBitcode,
-    #[strum(to_string = "assembly")]
-    Assembly,
-    #[strum(to_string = "SPIR-V")]
-    Spirv,
-    #[strum(to_string = "debug file")]
-    DebugFile,
-    #[strum(to_string = "PAL graphics object")]
-    Pal,
-    #[strum(to_string = "Mesa object")]
-    Mesa,
-    #[strum(to_string = "AMD GPU object for no HSA runtime")]
-    OtherAmdgpu,
-    #[strum(to_string = "NVIDIA GPU code")]
-    Nvidia,
-    #[strum(to_string = "Xilinx xclbin FPGA image")]
-    Xclbin,
-    #[strum(to_string = "Intel aocx FPGA image")]
-    Aocx,
-    #[strum(to_string = "unknown data")]
-    Unknown,
+/// Defines [`Format`], where a variant's display name is its documentation too.
+macro_rules! formats {
+    ($($variant:ident: $name:literal,)*) => {
+        /// What a file, or a part of one, turned out to be.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum Format {
+            $(#[doc = $name] #[strum(to_string = $name)] $variant,)*
+        }
+    };
+}
+
+formats! {
+    CodeObject: "code object",
+    OffloadFile: "offload file",
+    Bundle: "bundle",
+    CompressedBundle: "compressed bundle",
+    TextBundle: "text bundle",
+    OffloadBinary: "offload binary",
+    Elf: "host ELF file",
+    Coff: "COFF object",
+    Pe: "PE image",
+    Section: "section",
+    Archive: "archive",
+    ThinArchive: "thin archive",
+    Kpack: "kpack archive",
+    KpackBundle: "kpack bundle",
+    Zip: "zip archive",
+    Tar: "tar archive",
+    Gzip: "gzip stream",
+    Xz: "xz stream",
+    Zstd: "zstd stream",
+    LlvmIr: "LLVM IR",
+    Bitcode: "LLVM bitcode",
+    HostBitcode: "host bitcode with embedded device code",
+    Assembly: "assembly",
+    Spirv: "SPIR-V",
+    DebugFile: "debug file",
+    Pal: "PAL graphics object",
+    Mesa: "Mesa object",
+    OtherAmdgpu: "AMD GPU object for no HSA runtime",
+    Nvidia: "NVIDIA GPU code",
+    Xclbin: "Xilinx xclbin FPGA image",
+    Aocx: "Intel aocx FPGA image",
+    Unknown: "unknown data",
 }
 
 const MAGICS: [(&[u8], Format); 14] = [
@@ -129,6 +105,11 @@ impl Format {
             .or_else(|| windows_format(head))
             .or_else(|| source::text_format(head))
             .unwrap_or(Self::Unknown)
+    }
+
+    /// Whether clang can lower it to machine code.
+    pub(crate) fn is_compilable(self) -> bool {
+        matches!(self, Self::LlvmIr | Self::Bitcode | Self::Assembly)
     }
 
     pub(super) fn is_compressed(self) -> bool {

@@ -1,7 +1,8 @@
-//! How much work and memory one input file may cause. `docs/formats.md` states these figures.
+//! How much work and memory one input file may cause. The manual states these figures too.
 
 use std::io::{self, Read};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::bytes::{ReadError, Result};
 use crate::text;
@@ -49,10 +50,8 @@ impl Budget {
         let limit =
             self.input_bytes().saturating_mul(EXPANDED_RATIO).saturating_add(EXPANDED_FLOOR);
         if self.expanded_bytes.load(Relaxed).saturating_add(more) > limit {
-            return Err(ReadError::Limit(format!(
-                "it expands to more than {}",
-                text::bytes(limit)
-            )));
+            let limit = text::bytes(limit);
+            return Err(ReadError::Limit(format!("it expands to more than {limit}")));
         }
         Ok(())
     }

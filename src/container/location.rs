@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
 
-use super::Format;
 use super::limits::{Budget, MAX_RAW_PIECE_BYTES};
+use super::{Format, Place};
 use crate::bytes::{ReadError, Region, Result};
 
 #[derive(Debug)]
@@ -18,6 +20,8 @@ pub(super) struct Origin {
     file: Arc<str>,
     /// `None` for bytes and standard input.
     pub path: Option<PathBuf>,
+    /// The input, if it was given as bytes.
+    pub bytes: Option<Region>,
     pub budget: Budget,
     pub last_read: Arc<AtomicU64>,
     followed: Mutex<BTreeSet<PathBuf>>,
@@ -30,12 +34,8 @@ impl Origin {
         if !path.metadata()?.is_file() {
             return Err(ReadError::Unsupported("it is not a regular file".into()));
         }
-        if !self
-            .followed
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(path.canonicalize()?)
-        {
+        let real = path.canonicalize()?;
+        if !self.followed.lock().unwrap_or_else(PoisonError::into_inner).insert(real) {
             return Ok(None);
         }
         let file = Region::open(path)?;
@@ -75,19 +75,26 @@ pub struct Location {
 impl Location {
     /// A file that was named as `input`, or found in the folder `input`.
     pub(crate) fn of_file(input: &Arc<str>, path: PathBuf) -> Self {
-        Self::new(input, path.to_string_lossy().into(), Some(path))
+        Self::new(input, path.to_string_lossy().into(), Some(path), None)
     }
 
     /// Bytes or a stream, under a name for messages.
-    pub(crate) fn of_bytes(name: &Arc<str>) -> Self {
-        Self::new(name, Arc::clone(name), None)
+    pub(crate) fn of_bytes(name: &Arc<str>, bytes: Option<Region>) -> Self {
+        Self::new(name, Arc::clone(name), None, bytes)
     }
 
-    fn new(input: &Arc<str>, file: Arc<str>, path: Option<PathBuf>) -> Self {
+    /// The same file, as yet unread.
+    pub(super) fn root(&self) -> Self {
+        let Origin { input, file, path, bytes, .. } = &*self.origin;
+        Self::new(input, Arc::clone(file), path.clone(), bytes.clone())
+    }
+
+    fn new(input: &Arc<str>, file: Arc<str>, path: Option<PathBuf>, bytes: Option<Region>) -> Self {
         let origin = Origin {
             input: Arc::clone(input),
             file,
             path,
+            bytes,
             budget: Budget::default(),
             last_read: Arc::default(),
             followed: Mutex::default(),
@@ -102,11 +109,9 @@ impl Location {
         offset: u64,
         size: Option<u64>,
     ) -> Self {
-        let node = Node {
-            layer: Layer { name: name.into(), format, offset, size },
-            parent: self.node.clone(),
-        };
-        Self { origin: Arc::clone(&self.origin), node: Some(Arc::new(node)) }
+        let layer = Layer { name: name.into(), format, offset, size };
+        let node = Some(Arc::new(Node { layer, parent: self.node.clone() }));
+        Self { origin: Arc::clone(&self.origin), node }
     }
 
     /// The same place, found to hold another format than its first bytes suggested.
@@ -127,11 +132,11 @@ impl Location {
     }
 
     /// The file or folder that the caller named.
-    pub fn input(&self) -> &Arc<str> {
+    pub(crate) fn input(&self) -> &Arc<str> {
         &self.origin.input
     }
 
-    /// The file on disk, which lies inside [`Self::input`] if that is a folder.
+    /// The file on disk, which may lie inside a folder that was named.
     pub fn file(&self) -> &Arc<str> {
         &self.origin.file
     }
@@ -148,22 +153,36 @@ impl Location {
         self.node.as_ref().map_or(Format::Unknown, |node| node.layer.format)
     }
 
-    /// The size of what is here, if known.
-    pub fn size(&self) -> Option<u64> {
-        self.node.as_ref()?.layer.size
+    /// Its name in the container around it.
+    pub(crate) fn name(&self) -> &str {
+        self.node.as_ref().map_or("", |node| &node.layer.name)
     }
 
-    /// The path through archives and packages to the binary that holds this, if there is one.
-    pub fn member(&self) -> Option<String> {
-        let is_archive = |format| {
-            matches!(format, Format::Archive | Format::ThinArchive | Format::Zip | Format::Tar)
-        };
-        let is_member =
-            |pair: &&[&Layer]| is_archive(pair[0].format) && !pair[1].format.is_compressed();
-        let layers = self.layers();
-        let names: Vec<_> =
-            layers.windows(2).filter(is_member).map(|pair| pair[1].name.as_str()).collect();
-        (!names.is_empty()).then(|| names.join(" > "))
+    /// The file, and the path through archives and packages to the binary that holds this.
+    pub fn place(&self) -> Place {
+        self.place_through(&[Format::Archive, Format::ThinArchive, Format::Zip, Format::Tar])
+    }
+
+    /// Like [`Self::place`], for what loads as a whole: a static archive is one binary.
+    pub(crate) fn binary(&self) -> Place {
+        self.place_through(&[Format::Zip, Format::Tar])
+    }
+
+    fn place_through(&self, archives: &[Format]) -> Place {
+        let mut names = Vec::new();
+        for node in self.nodes() {
+            let Some(archive) = node.parent.as_ref().map(|parent| parent.layer.format) else {
+                break;
+            };
+            // Every .deb has this member, so it tells nothing.
+            let is_deb_data = archive == Format::Archive && node.layer.name.starts_with("data.tar");
+            if archives.contains(&archive) && !is_deb_data {
+                names.insert(0, node.layer.name.as_str());
+            }
+        }
+        let member = (!names.is_empty()).then(|| names.join(" > ").into());
+        // A copy, so that threads which clone places do not fight over one counter.
+        Place { file: Arc::from(&**self.file()), member }
     }
 
     /// The bundle out of which a loader would pick one entry; `None` for a loose code object.
@@ -184,14 +203,14 @@ impl Location {
     }
 
     /// The host library, program or object around this, if there is one.
-    pub fn host(&self) -> Option<Location> {
+    pub(crate) fn host(&self) -> Option<Location> {
         self.nodes()
             .find(|node| matches!(node.layer.format, Format::Elf | Format::Coff | Format::Pe))
             .map(|node| self.at(node))
     }
 
     /// How far reading has got in the file, and the file's size.
-    pub fn progress(&self) -> (u64, u64) {
+    pub(crate) fn progress(&self) -> (u64, u64) {
         (self.origin.last_read.load(Relaxed), self.origin.budget.input_bytes())
     }
 
@@ -204,11 +223,16 @@ impl Location {
         self.origin.path.as_deref().filter(|_| self.depth() <= 1)
     }
 
+    /// What tells it from its neighbours, from the inside out. Names alone can repeat in an archive.
+    fn steps(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.nodes().map(|node| (node.layer.name.as_str(), node.layer.offset))
+    }
+
+    /// Whether this is `other`, or lies in it, going by names.
     pub(super) fn is_inside(&self, other: &Location) -> bool {
-        let path = |location: &Location| {
-            location.layers().iter().map(|layer| layer.name.clone()).collect::<Vec<_>>()
-        };
-        Arc::ptr_eq(&self.origin, &other.origin) && path(self).starts_with(&path(other))
+        let Some(further) = self.depth().checked_sub(other.depth()) else { return false };
+        let names = self.steps().skip(further).map(|(name, _)| name);
+        self.file() == other.file() && names.eq(other.steps().map(|(name, _)| name))
     }
 
     pub(super) fn max_piece_bytes(&self) -> u64 {
@@ -217,12 +241,26 @@ impl Location {
     }
 }
 
+/// Equal for one place in any scan of a file.
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        self.file() == other.file() && self.steps().eq(other.steps())
+    }
+}
+
+impl Eq for Location {}
+
+impl Hash for Location {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.file().hash(state);
+        self.steps().for_each(|step| step.hash(state));
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.file())?;
-        self.layers()
-            .iter()
-            .filter(|layer| !layer.name.is_empty())
-            .try_for_each(|layer| write!(f, " > {}", layer.name))
+        let mut named = self.layers().into_iter().filter(|layer| !layer.name.is_empty());
+        named.try_for_each(|layer| write!(f, " > {}", layer.name))
     }
 }

@@ -8,6 +8,7 @@ mod bitcode;
 mod bundle;
 mod compile;
 mod format;
+mod header;
 mod host;
 mod item;
 mod kpack;
@@ -16,6 +17,8 @@ mod location;
 mod offload;
 #[cfg(feature = "packages")]
 mod package;
+mod place;
+mod reopen;
 mod sidecar;
 mod source;
 mod sweep;
@@ -23,11 +26,14 @@ mod sweep;
 mod tarball;
 mod walker;
 
+pub(crate) use compile::Clang;
 pub use format::Format;
-pub(crate) use item::Item;
-pub use item::{Object, Problem, SplitLibrary, Unexamined};
-#[cfg(feature = "lint")]
+pub(crate) use header::{Code, Header};
+pub(crate) use item::{Item, SplitLibrary};
+pub use item::{Object, Problem, Unexamined};
 pub(crate) use kpack::{TARGET_PLACEHOLDER, library_of};
 pub use location::{Layer, Location};
+pub(crate) use place::OptionalPlace;
+pub use place::Place;
 pub use sidecar::Sidecar;
 pub(crate) use walker::{Context, Cost, Options, Sink, Task, Walker};

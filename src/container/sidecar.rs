@@ -12,7 +12,7 @@ use crate::bytes::{Result, damaged};
 pub(super) const MAX_BYTES: u64 = 1 << 20;
 
 /// How Triton launches a kernel. Its code object says 0 for LDS, all of which comes at launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[non_exhaustive]
 pub struct Sidecar {
     /// LDS per work-group, in bytes.

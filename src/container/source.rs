@@ -96,12 +96,10 @@ impl Walker<'_> {
             self.unexamined(at.clone(), target);
             return Ok(());
         }
-        let targets =
-            target.map_or_else(|| options.selection.targets.clone(), |target| vec![target]);
+        let targets = target
+            .map_or_else(|| options.selection.named_targets().to_vec(), |target| vec![target]);
         if targets.is_empty() {
-            return Err(ReadError::Compile(
-                "it names no known processor; choose one with --target".into(),
-            ));
+            return Err(ReadError::NoCompileTarget);
         }
         for target in targets {
             let (object, compiler) = self.context.compiler.compile(text, at.format(), target)?;

@@ -6,11 +6,12 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use super::compile::Compiler;
+use super::compile::{Clang, Compiler};
 use super::limits::MAX_DEPTH;
-use super::{Format, Item, Location, Object, Problem, Sidecar, Unexamined, kpack};
+use super::reopen::Bytes;
+use super::{Code, Format, Header, Item, Location, Object, Problem, Sidecar, Unexamined, kpack};
 use crate::bytes::{Cursor, ReadError, Region, Result, damaged};
-use crate::code_object::{self, Selection};
+use crate::code_object::{self, CodeObject, Depth, Selection};
 use crate::isa::TargetId;
 
 /// Enough to recognise any binary format, and text as compilers write it.
@@ -21,7 +22,9 @@ const LONG_SNIFF_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub selection: Selection,
-    pub keep_bytes: bool,
+    pub depth: Depth,
+    /// Opens only the containers on the way to this.
+    pub only: Option<Location>,
     pub compile: bool,
     pub clang: Option<PathBuf>,
     pub jobs: Option<NonZero<usize>>,
@@ -183,6 +186,9 @@ impl<'w> Walker<'w> {
     }
 
     fn open(&mut self, mut cursor: Cursor<'_>, at: &Location, label: Label) -> Result<()> {
+        if !self.leads_anywhere(at) {
+            return Ok(());
+        }
         if at.depth() > MAX_DEPTH {
             return Err(ReadError::Limit(format!(
                 "containers are nested more than {MAX_DEPTH} deep"
@@ -218,14 +224,20 @@ impl<'w> Walker<'w> {
         }
     }
 
+    fn leads_anywhere(&self, at: &Location) -> bool {
+        self.context.options.only.as_ref().is_none_or(|wanted| wanted.is_inside(at))
+    }
+
     fn code_object(
         &mut self,
         mut cursor: Cursor<'_>,
         at: &Location,
         sidecar: Option<Sidecar>,
     ) -> Result<()> {
-        if let Some(label) = self.context.options.selection.rules_out(cursor.peek(64)?) {
-            self.emit(Item::OtherTarget(label));
+        if let Some(code) = CodeObject::of_head(cursor.peek(64)?)
+            && !self.context.options.selection.wants(code.target.id())
+        {
+            self.emit(Item::NotSelected(Header::of_code_object(at, &code)));
             return Ok(());
         }
         self.defer(cursor, at, None, move |walker, region, at| {
@@ -238,18 +250,18 @@ impl<'w> Walker<'w> {
         region: &Region,
         at: &Location,
         sidecar: Option<Sidecar>,
-        compiled_by: Option<Arc<str>>,
+        compiled_by: Option<Arc<Clang>>,
     ) -> Result<()> {
         let options = &self.context.options;
-        let (code, fault) = code_object::read(region, &options.selection)?;
-        if !options.selection.wants(code.target) {
-            self.emit(Item::OtherTarget(code.target_label()));
+        let (code, fault) = code_object::read(region, &options.selection, options.depth)?;
+        if !options.selection.wants(code.target.id()) {
+            self.emit(Item::NotSelected(Header::of_code_object(at, &code)));
             return Ok(());
         }
-        let bytes = options
-            .keep_bytes
-            .then(|| region.read(0, region.len(), "the code object").map(Into::into))
-            .transpose()?;
+        let bytes = match compiled_by {
+            Some(_) => Bytes::Held(region.clone()),
+            None => Bytes::InInput(region.downgrade()),
+        };
         self.emit(Item::Object(Object { location: at.clone(), code, sidecar, compiled_by, bytes }));
         fault.map_or(Ok(()), Err)
     }
@@ -262,6 +274,9 @@ impl<'w> Walker<'w> {
         work: Option<u64>,
         read: impl FnOnce(&mut Walker<'_>, Region, &Location) -> Result<()> + Send + 'static,
     ) -> Result<()> {
+        if !self.leads_anywhere(at) {
+            return Ok(());
+        }
         let is_held = cursor.is_stream();
         let (region, at) = (cursor.into_region(at.max_piece_bytes())?, at.clone());
         let cost = Cost {
@@ -296,11 +311,10 @@ impl<'w> Walker<'w> {
     }
 
     pub(super) fn unexamined(&mut self, location: Location, target: Option<TargetId>) {
-        match target {
-            Some(target) if !self.context.options.selection.wants(Some(target)) => {
-                self.emit(Item::OtherTarget(target.to_string()))
-            }
-            _ => self.emit(Item::Unexamined(Unexamined { location, target })),
+        if target.is_some() && !self.context.options.selection.wants(target) {
+            self.emit(Item::NotSelected(Header { location, target, code: Code::Uncompiled }));
+        } else {
+            self.emit(Item::Unexamined(Unexamined { location, target }));
         }
     }
 

@@ -13,16 +13,15 @@ use crate::isa::{self, IsaVersion, Processor, WaveSize};
 /// A machine with its checks: what `isa-info devices` prints.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(rename = "DeviceReport"))]
 #[non_exhaustive]
-pub struct Report {
+pub struct DeviceReport {
     /// The machine.
     #[serde(flatten)]
     pub machine: Machine,
     /// The processors to compile for; empty if no GPU is visible and identified.
     pub offload_arch: Vec<&'static str>,
     /// Every check of every device.
-    pub checks: Vec<Check>,
+    pub checks: Vec<DeviceCheck>,
     /// Whether there is a GPU, no file is damaged and no check failed.
     pub passed: bool,
 }
@@ -30,19 +29,20 @@ pub struct Report {
 /// One check of one device.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename = "Check"))]
 #[non_exhaustive]
-pub struct Check {
+pub struct DeviceCheck {
     /// The device's node.
     pub node: u32,
     /// What was checked.
     pub check: CheckKind,
     /// How it went.
-    pub outcome: Outcome,
+    pub outcome: CheckOutcome,
     /// What was found and, after a failure, what to do.
     pub message: String,
 }
 
-/// What a [`Check`] is about.
+/// What a [`DeviceCheck`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -63,11 +63,11 @@ pub enum CheckKind {
     Override,
 }
 
-/// The result of a [`Check`].
+/// The result of a [`DeviceCheck`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum CheckOutcome {
     /// All is well.
     Pass,
     /// It may work, but deserves a look.
@@ -78,21 +78,22 @@ pub enum Outcome {
     NotChecked,
 }
 
-type Finding = (Outcome, String);
+type Finding = (CheckOutcome, String);
 
 impl Machine {
     /// Runs the checks. Unless the tree is a recorded one, this opens and closes `/dev/kfd` and
     /// the render nodes.
-    pub fn check(self) -> Report {
+    pub fn check(self) -> DeviceReport {
         let dev = self.topology.dev.as_ref().filter(|_| !self.devices.is_empty());
-        let recorded = || (Outcome::NotChecked, "a recorded tree has no device files".to_owned());
+        let recorded =
+            || (CheckOutcome::NotChecked, "a recorded tree has no device files".to_owned());
         let kfd = dev.map_or_else(recorded, |dev| access(&dev.join("kfd")));
         let mut checks = Vec::new();
         for device in &self.devices {
             let render_node = match self.topology.render_node(device.render_minor) {
                 Some(path) => access(&path),
                 None if dev.is_none() => recorded(),
-                None => (Outcome::Fail, "the driver names none".into()),
+                None => (CheckOutcome::Fail, "the driver names none".into()),
             };
             let findings = [
                 (CheckKind::Processor, known_processor(device)),
@@ -101,7 +102,7 @@ impl Machine {
                 (CheckKind::Kfd, kfd.clone()),
                 (CheckKind::Override, sane_override(device)),
             ];
-            checks.extend(findings.map(|(check, (outcome, message))| Check {
+            checks.extend(findings.map(|(check, (outcome, message))| DeviceCheck {
                 node: device.node,
                 check,
                 outcome,
@@ -110,8 +111,8 @@ impl Machine {
         }
         let passed = !checks.is_empty()
             && self.damaged.is_empty()
-            && checks.iter().all(|check| check.outcome != Outcome::Fail);
-        Report {
+            && checks.iter().all(|check| check.outcome != CheckOutcome::Fail);
+        DeviceReport {
             offload_arch: self.offload_arch().unwrap_or_default(),
             machine: self,
             checks,
@@ -124,19 +125,21 @@ fn known_processor(device: &Device) -> Finding {
     let version = device.driver.gfx_target_version.map(IsaVersion::from_target_version);
     match (device.processor, version) {
         (Some(processor), Some(version)) if processor.version == version => {
-            (Outcome::Pass, format!("{processor} is known"))
+            (CheckOutcome::Pass, format!("{processor} is known"))
         }
         (Some(processor), Some(version)) => {
             let name = spelt_name(version);
-            (Outcome::Pass, format!("{processor} is known; this kernel calls it {name}"))
+            (CheckOutcome::Pass, format!("{processor} is known; this kernel calls it {name}"))
         }
-        (Some(processor), None) => (Outcome::Pass, format!("{processor} is known by its PCI id")),
+        (Some(processor), None) => {
+            (CheckOutcome::Pass, format!("{processor} is known by its PCI id"))
+        }
         (None, Some(version)) => {
             let name = spelt_name(version);
-            (Outcome::Fail, format!("{name} is not in the database; try a newer isa-info"))
+            (CheckOutcome::Fail, format!("{name} is not in the database; try a newer isa-info"))
         }
         (None, None) => (
-            Outcome::Fail,
+            CheckOutcome::Fail,
             "the kernel names none and the PCI id is unknown; try a newer one".into(),
         ),
     }
@@ -161,17 +164,17 @@ fn figures(device: &Device) -> Finding {
         && device.product_candidates.is_empty()
         && products_with_id(processor, device.pci_device_id).next().is_some();
     if !differences.is_empty() {
-        (Outcome::Fail, differences.join("; "))
+        (CheckOutcome::Fail, differences.join("; "))
     } else if let Some(other) = other {
         // Not a failure: the database's ranges of ids enclose some that it has never seen.
-        (Outcome::Warning, format!("the PCI id suggests {other}, not {processor}"))
+        (CheckOutcome::Warning, format!("the PCI id suggests {other}, not {processor}"))
     } else if let Some(units) = device.compute_units.filter(|_| fits_no_product) {
         // Not a failure: the list of products is not complete, and some kernels miscount on APUs.
-        (Outcome::Warning, format!("no known product with this PCI id has {units} CUs"))
+        (CheckOutcome::Warning, format!("no known product with this PCI id has {units} CUs"))
     } else if reported.count() == 0 {
-        (Outcome::NotChecked, "the driver reports none".into())
+        (CheckOutcome::NotChecked, "the driver reports none".into())
     } else {
-        (Outcome::Pass, "the driver agrees with the database".into())
+        (CheckOutcome::Pass, "the driver agrees with the database".into())
     }
 }
 
@@ -183,13 +186,13 @@ fn wave_size_to_expect(device: &Device, processor: &Processor) -> u32 {
 }
 
 fn unknown_processor() -> Finding {
-    (Outcome::NotChecked, "the processor is unknown".into())
+    (CheckOutcome::NotChecked, "the processor is unknown".into())
 }
 
 /// Only opening tells, since groups, ACLs and cgroups all have a say.
 fn access(path: &Path) -> Finding {
     let Err(error) = File::options().read(true).write(true).open(path) else {
-        return (Outcome::Pass, "opens for reading and writing".into());
+        return (CheckOutcome::Pass, "opens for reading and writing".into());
     };
     let message = match error.kind() {
         ErrorKind::NotFound => "missing; a container needs it passed in with --device".into(),
@@ -198,33 +201,35 @@ fn access(path: &Path) -> Finding {
         }
         _ => format!("does not open: {error}"),
     };
-    (Outcome::Fail, message)
+    (CheckOutcome::Fail, message)
 }
 
 fn sane_override(device: &Device) -> Finding {
-    let Some(set) = &device.gfx_override else { return (Outcome::Pass, "none applies".into()) };
+    let Some(set) = &device.gfx_override else {
+        return (CheckOutcome::Pass, "none applies".into());
+    };
     let claimed = match set.processor() {
         Ok(claimed) => claimed,
-        Err(error) => return (Outcome::Fail, format!("{}: {error}", set.variable)),
+        Err(error) => return (CheckOutcome::Fail, format!("{}: {error}", set.variable)),
     };
     let Some(real) = device.processor else { return unknown_processor() };
     let vgprs = |p: &Processor| p.vgpr_file(WaveSize::Wave32).map(|file| file.total);
     if claimed == real {
-        (Outcome::Pass, format!("names {real} itself, so it changes nothing"))
+        (CheckOutcome::Pass, format!("names {real} itself, so it changes nothing"))
     } else if let Some(cause) = device.hidden_by {
-        (Outcome::NotChecked, format!("the device is hidden by {cause}"))
-    } else if real.generic_target.is_none() || real.generic_target != claimed.generic_target {
+        (CheckOutcome::NotChecked, format!("the device is hidden by {cause}"))
+    } else if !real.siblings().any(|sibling| sibling == claimed) {
         let variable = &set.variable;
         (
-            Outcome::Fail,
+            CheckOutcome::Fail,
             format!("{real} cannot be relied on to run {claimed} code; unset {variable}"),
         )
     } else if vgprs(real) < vgprs(claimed) {
         let risk = "so a kernel may load and then fail to launch";
-        (Outcome::Warning, format!("{real} has fewer VGPRs than {claimed}, {risk}"))
+        (CheckOutcome::Warning, format!("{real} has fewer VGPRs than {claimed}, {risk}"))
     } else {
         (
-            Outcome::Pass,
+            CheckOutcome::Pass,
             format!("{real} and {claimed} are of one family; AMD does not support this"),
         )
     }

@@ -16,12 +16,6 @@ const XNACK: &str = "HSA_XNACK";
 const SRAMECC: &str = "HSA_ENABLE_SRAMECC";
 
 /// The runtime's variables. The default has none set.
-///
-/// ```
-/// use isa_info::device::Environment;
-/// let environment = Environment::default().with("HSA_XNACK", "1").with_override("11.0.0");
-/// assert_eq!(environment.override_for(1).unwrap().processor().unwrap().name, "gfx1100");
-/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Environment(BTreeMap<String, String>);
 
@@ -63,12 +57,12 @@ impl Environment {
     }
 
     /// The override for the runtime's node `number`, in a count that includes CPUs.
-    pub fn override_for(&self, number: usize) -> Option<Override> {
+    pub(crate) fn override_for(&self, number: usize) -> Option<Override> {
         self.override_in(&format!("{OVERRIDE}_{number}")).or_else(|| self.common_override())
     }
 
     /// The override for devices that have none of their own.
-    pub fn common_override(&self) -> Option<Override> {
+    pub(crate) fn common_override(&self) -> Option<Override> {
         self.override_in(OVERRIDE)
     }
 

@@ -55,7 +55,7 @@ impl Machine {
     }
 
     /// How many cards the devices are on.
-    pub fn cards(&self) -> usize {
+    pub(crate) fn cards(&self) -> usize {
         self.devices.iter().map(|device| device.card + 1).max().unwrap_or(0)
     }
 

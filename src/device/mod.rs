@@ -25,11 +25,10 @@ mod visibility;
 
 use std::path::PathBuf;
 
-pub use checks::{Check, CheckKind, Outcome, Report};
+pub use checks::{CheckKind, CheckOutcome, DeviceCheck, DeviceReport};
 pub use environment::{Environment, Setting};
 pub use gfx_override::{Override, OverrideError, parse_override};
 pub use machine::Machine;
-pub use properties::{InvalidProperty, Properties};
 pub use record::{BandwidthSource, Device, DriverFigures, PciAddress};
 pub use topology::{Damage, Topology};
 

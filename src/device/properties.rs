@@ -5,13 +5,6 @@ use std::collections::HashMap;
 /// The lines of one `properties` file.
 ///
 /// Keys come and go between kernels, so a value is judged only when it is asked for.
-///
-/// ```
-/// let properties = isa_info::device::Properties::parse(b"simd_count 416\ndomain x\n");
-/// assert_eq!(properties.get::<u32>("simd_count"), Ok(Some(416)));
-/// assert_eq!(properties.get::<u32>("num_xcc"), Ok(None));
-/// assert!(properties.get::<u32>("domain").is_err());
-/// ```
 #[derive(Clone, Debug)]
 pub struct Properties(HashMap<String, Option<u64>>);
 

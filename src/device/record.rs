@@ -136,7 +136,7 @@ pub struct PciAddress {
 
 impl PciAddress {
     /// The address with function 0, which is the card's for a partition.
-    pub fn slot(self) -> Self {
+    pub(crate) fn slot(self) -> Self {
         Self { location: self.location & !7, ..self }
     }
 }

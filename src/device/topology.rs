@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{DeviceError, DriverFigures, InvalidProperty, PciAddress, Properties};
+use super::properties::{InvalidProperty, Properties};
+use super::{DeviceError, DriverFigures, PciAddress};
 
 const SYSTEM_ROOT: &str = "/sys/class/kfd/kfd/topology";
 /// sysfs gives a file one page at most.

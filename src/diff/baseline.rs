@@ -1,20 +1,16 @@
-//! The baseline file: a header, a line for each kernel and an end mark. docs/diff.md has the format.
+//! The baseline file: a header, a line for each kernel and an end mark.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 
-use super::comparison::by_name;
-use super::line::{self, Line};
-use super::snapshot::Target;
-use super::{Entry, Snapshot};
-use crate::atomic_file;
-use crate::code_object::Kernel;
-use crate::isa::TargetId;
-use crate::scan::{LaunchOptions, Location, Object};
+use super::{Entry, Snapshot, line};
+use crate::kernels::Origin;
+use crate::scan::{Input, Place};
+use crate::{Request, atomic_file};
 
 const MAGIC: &str = "isa-info baseline";
 const VERSION: u32 = 1;
@@ -30,17 +26,13 @@ const HEAD_BYTES: u64 = 4096;
 pub enum BaselineError {
     #[error("cannot read the baseline {file}: {cause}")]
     Unreadable { file: String, cause: io::Error },
-    #[error(
-        "{file} is not a baseline, which starts with '{MAGIC} {VERSION}'; `isa-info baseline` writes one"
-    )]
+    #[error("{file} is not a baseline, which starts with '{MAGIC} {VERSION}'")]
     NotABaseline { file: String },
     #[error(
         "{file}:{line}: the baseline has format version {version} and this release reads up to {VERSION}; update isa-info"
     )]
     Newer { file: String, line: usize, version: u32 },
-    #[error(
-        "{file}:{line}: the baseline is damaged: {cause}; restore it, or write it again with `isa-info baseline`"
-    )]
+    #[error("{file}:{line}: the baseline is damaged: {cause}; restore it, or record it again")]
     Damaged { file: String, line: usize, cause: &'static str },
     #[error(
         "{file} is not a baseline, so it was not replaced; name another file, or delete it first"
@@ -77,31 +69,30 @@ fn head_of(input: impl Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
-/// Whether `path` is a regular file that starts as a baseline does.
-pub fn is_baseline(path: impl AsRef<Path>) -> bool {
-    path.as_ref().is_file()
-        && File::open(path).and_then(head_of).is_ok_and(|head| starts_baseline(&head))
+/// Whether `input` starts as a baseline does. A pipe is not looked at.
+pub(super) fn is_baseline(input: &Input) -> bool {
+    match input.path() {
+        Some(path) if path.is_file() => {
+            File::open(path).and_then(head_of).is_ok_and(|head| starts_baseline(&head))
+        }
+        _ => {
+            input.in_memory().and_then(|all| head_of(all).ok()).is_some_and(|h| starts_baseline(&h))
+        }
+    }
 }
 
 impl Snapshot {
-    /// Reads the baseline at `path`. Occupancy is worked out anew, for `launch`.
-    pub fn load(
-        path: impl AsRef<Path>,
-        launch: impl Fn(Option<TargetId>, &Kernel) -> LaunchOptions,
-    ) -> Result<Self, BaselineError> {
-        let file = path.as_ref().display().to_string();
-        match File::open(path) {
-            Ok(input) => Self::read(&file, input, launch),
-            Err(cause) => Err(BaselineError::Unreadable { file, cause }),
+    /// Reads `input`, which must be a baseline.
+    pub(crate) fn load(request: &Request, input: &Input) -> Result<Self, BaselineError> {
+        let name = input.name();
+        match input.path().map(File::open) {
+            Some(Ok(file)) => Self::parse(request, name, file),
+            Some(Err(cause)) => Err(BaselineError::Unreadable { file: name.to_string(), cause }),
+            None => Self::parse(request, name, input.in_memory().unwrap_or_default()),
         }
     }
 
-    /// Reads a baseline, which records and errors call `name`.
-    pub fn read(
-        name: &str,
-        mut input: impl Read,
-        launch: impl Fn(Option<TargetId>, &Kernel) -> LaunchOptions,
-    ) -> Result<Self, BaselineError> {
+    fn parse(request: &Request, name: &str, mut input: impl Read) -> Result<Self, BaselineError> {
         let unreadable = |cause| BaselineError::Unreadable { file: name.into(), cause };
         let damaged = |line, cause| BaselineError::Damaged { file: name.into(), line, cause };
         let head = head_of(&mut input).map_err(unreadable)?;
@@ -109,7 +100,7 @@ impl Snapshot {
             return Err(BaselineError::NotABaseline { file: name.into() });
         }
         let mut input = BufReader::with_capacity(64 << 10, head.chain(input));
-        let mut loader = Loader::new(name);
+        let mut lines = Lines::new(request, name);
         let (mut bytes, mut number, mut has_header, mut has_ended) = (Vec::new(), 0, false, false);
         loop {
             bytes.clear();
@@ -138,23 +129,20 @@ impl Snapshot {
                 },
                 END => has_ended = true,
                 _ if !bytes.ends_with(b"\n") => break,
-                text => {
-                    loader.add(line::parse(text).map_err(|cause| damaged(number, cause))?, &launch)
-                }
+                text => lines.add(text).map_err(|cause| damaged(number, cause))?,
             }
         }
-        match loader.snapshot {
-            _ if !has_ended => Err(damaged(number, "it is cut short here")),
-            snapshot if snapshot.entries.is_empty() => Err(damaged(number, "it lists no kernel")),
-            snapshot => Ok(snapshot),
+        if !has_ended {
+            return Err(damaged(number, "it is cut short here"));
         }
+        lines.finish().ok_or_else(|| damaged(number, "it lists no kernel"))
     }
 
     /// Writes the baseline's text, which depends on neither the files' names nor their order.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut entries: Vec<_> = self.entries.iter().collect();
-        let header = |entry: &Entry| (entry.origin.code.version, entry.origin.code.elf_machine);
-        entries.sort_by(|a, b| by_name(a, b).then_with(|| header(a).cmp(&header(b))));
+        let header = |entry: &Entry| (entry.origin.code_object_version, entry.origin.elf_machine);
+        entries.sort_by(|a, b| a.cmp_by_name(b).then_with(|| header(a).cmp(&header(b))));
         writeln!(out, "{MAGIC} {VERSION}")?;
         writeln!(out, "# Written by `isa-info baseline`. Run that again to accept a change.")?;
         let mut text = String::new();
@@ -173,7 +161,8 @@ impl Snapshot {
         if self.entries.is_empty() {
             return Err(BaselineError::NoKernels { file });
         }
-        if fs::metadata(path).is_ok_and(|old| old.is_file() && old.len() > 0) && !is_baseline(path)
+        if fs::metadata(path).is_ok_and(|old| old.is_file() && old.len() > 0)
+            && !is_baseline(&path.into())
         {
             return Err(BaselineError::WouldOverwrite { file });
         }
@@ -181,35 +170,50 @@ impl Snapshot {
     }
 }
 
-/// Builds a snapshot from lines, with one copy of what they have in common.
-struct Loader {
-    location: Location,
-    origins: HashMap<OriginKey, Arc<Object>>,
+/// Builds a snapshot of the selected lines, with one copy of what they have in common.
+struct Lines<'a> {
+    request: &'a Request,
+    place: Place,
+    origins: HashSet<Arc<Origin>>,
+    /// The last name, which the next line mostly repeats, and whether it is selected.
+    last_name: Option<(Arc<str>, bool)>,
     snapshot: Snapshot,
 }
 
-type OriginKey = (Target, u8, u8, Option<(u32, u32, Option<u32>)>);
-
-impl Loader {
-    fn new(name: &str) -> Self {
-        let location = Location::of_bytes(&name.into());
-        Self { location, origins: HashMap::default(), snapshot: Snapshot::default() }
+impl<'a> Lines<'a> {
+    fn new(request: &'a Request, name: &str) -> Self {
+        let (place, mut snapshot) = (Place::of_file(&name.into()), Snapshot::default());
+        snapshot.summary.inputs.push(Arc::clone(&place.file));
+        snapshot.summary.selection = request.selection().clone();
+        Self { request, place, origins: HashSet::default(), last_name: None, snapshot }
     }
 
-    fn add(&mut self, line: Line, launch: impl Fn(Option<TargetId>, &Kernel) -> LaunchOptions) {
-        let Line { mut kernel, code, sidecar } = line;
-        let previous = self.snapshot.entries.last().map(|entry| &entry.kernel.name);
-        if let Some(name) = previous.filter(|name| **name == kernel.name) {
-            kernel.name = Arc::clone(name);
+    fn add(&mut self, text: &str) -> Result<(), &'static str> {
+        let (mut kernel, origin) = line::parse(text, &self.place)?;
+        let (selection, summary) = (self.request.selection(), &mut self.snapshot.summary);
+        if !selection.wants(origin.target.id()) {
+            summary.other_targets.insert(origin.target);
+            return Ok(());
         }
-        let launch = launch(code.target, &kernel);
-        let triton = sidecar.map(|sidecar| (sidecar.shared, sidecar.num_warps, sidecar.warp_size));
-        let key = (Target::of(&code), code.elf_machine, code.version, triton);
-        let origin = self.origins.entry(key).or_insert_with(|| {
-            self.snapshot.targets.insert(key.0);
-            let location = self.location.clone();
-            Arc::new(Object { location, code, sidecar, compiled_by: None, bytes: None })
+        let origin = self.origins.get(&origin).cloned().unwrap_or_else(|| {
+            summary.targets.insert(origin.target);
+            let origin = Arc::new(origin);
+            self.origins.insert(Arc::clone(&origin));
+            origin
         });
-        self.snapshot.entries.push(Entry { kernel, origin: Arc::clone(origin), launch });
+        self.last_name.take_if(|(name, _)| *name != kernel.name);
+        let judge = || (Arc::clone(&kernel.name), selection.wants_kernel(&kernel.name));
+        if let (name, true) = self.last_name.get_or_insert_with(judge) {
+            kernel.name = Arc::clone(name);
+            summary.kernels += 1;
+            self.snapshot.entries.push(Entry::new(kernel, &origin, self.request));
+        }
+        Ok(())
+    }
+
+    /// `None` if there was no line, selected or not.
+    fn finish(self) -> Option<Snapshot> {
+        let summary = &self.snapshot.summary;
+        (!summary.targets.is_empty() || !summary.other_targets.is_empty()).then_some(self.snapshot)
     }
 }

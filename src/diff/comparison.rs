@@ -3,185 +3,163 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::change::{Side, severity};
 use super::coverage::is_covered;
 use super::pairing::{Counterparts, Pairing, Slot, for_each_shared_name};
-use super::snapshot::Target;
-use super::{Delta, Entry, Figure, LostTarget, Snapshot, rename};
-
-/// A kernel that both builds have, with other figures or another target suffix.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Change<'a> {
-    /// In the old build.
-    pub before: &'a Entry,
-    /// In the new build.
-    pub after: &'a Entry,
-    /// The figures that differ, the most telling first.
-    pub deltas: Vec<Delta>,
-}
-
-impl<'a> Change<'a> {
-    /// Compares any two kernels.
-    pub fn new(before: &'a Entry, after: &'a Entry) -> Self {
-        Self { before, after, deltas: Delta::between(before, after) }
-    }
-
-    /// What got worse: fewer waves, more spills or more scratch.
-    pub fn regressions(&self) -> impl Iterator<Item = &Delta> {
-        self.deltas.iter().filter(|delta| delta.is_regression())
-    }
-
-    /// Whether anything got worse.
-    pub fn is_regression(&self) -> bool {
-        self.regressions().next().is_some()
-    }
-
-    /// Whether something got better and nothing worse.
-    pub fn is_improvement(&self) -> bool {
-        !self.is_regression() && self.deltas.iter().any(Delta::is_improvement)
-    }
-
-    /// Sorts regressions first, by the share of waves lost or else by growth, then improvements.
-    pub(super) fn rank(&self) -> impl Ord + use<> {
-        let size = |delta: &Delta| {
-            let (before, after) = (delta.before.unwrap_or(0), delta.after.unwrap_or(0));
-            let is_waves = delta.figure <= Figure::BestWavesPerSimd;
-            let difference = before.abs_diff(after);
-            let size =
-                if is_waves { difference * 1000 / before.max(after).max(1) } else { difference };
-            (delta.figure, Reverse(size))
-        };
-        let improvement = || self.deltas.iter().find(|delta| delta.is_improvement());
-        let leading = self.regressions().next().or_else(improvement).or(self.deltas.first());
-        (!self.is_regression(), !self.is_improvement(), leading.map(size))
-    }
-}
-
-/// A kernel that only the new build has.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Added<'a> {
-    /// The kernel.
-    pub entry: &'a Entry,
-    /// The removed kernel that it likely is, under a new name.
-    pub renamed_from: Option<&'a Entry>,
-}
+use super::{Change, ChangeKind, Delta, Entry, LostTarget, Snapshot, rename};
+use crate::isa::Target;
 
 /// What changed between two builds.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Comparison<'a> {
-    /// Pairs that differ, the worst first.
-    pub changed: Vec<Change<'a>>,
-    /// By name and target.
-    pub added: Vec<Added<'a>>,
-    /// By name and target; it includes the likely renamed and those of lost targets.
-    pub removed: Vec<&'a Entry>,
-    /// The number of pairs that do not differ.
+pub struct Comparison {
+    /// Every kernel that differs, the worst first.
+    pub changes: Vec<Change>,
+    /// The number of kernels that do not differ.
     pub unchanged: usize,
     /// Targets that the build, or some of its kernels, lost.
-    pub lost_targets: Vec<LostTarget<'a>>,
-    /// The labels of targets that only the new build has.
-    pub added_targets: Vec<String>,
-    old: &'a [Entry],
-    counterparts: Counterparts,
+    pub lost_targets: Vec<LostTarget>,
+    /// Targets that only the new build has.
+    pub added_targets: Vec<Target>,
+    /// A likely rename is no counterpart.
+    pub(crate) counterparts: Counterparts,
 }
 
-impl<'a> Comparison<'a> {
-    /// The old kernel that pairs with the new build's `entries()[index]`, changed or not. A
-    /// likely rename is no pair.
-    pub fn counterpart(&self, index: usize) -> Option<&'a Entry> {
-        Some(&self.old[(*self.counterparts.get(index)?)?])
-    }
-
+impl Comparison {
     /// Whether a kernel has fewer waves, more spills or more scratch, or a target is lost.
     pub fn has_regression(&self) -> bool {
-        !self.lost_targets.is_empty() || self.changed.iter().any(Change::is_regression)
+        !self.lost_targets.is_empty() || self.changes.iter().any(|c| c.kind == ChangeKind::Worse)
+    }
+
+    /// For each kernel of the new build, its change.
+    pub(crate) fn changes_by_index(&self) -> Vec<Option<&Change>> {
+        let mut changes = vec![None; self.counterparts.len()];
+        for change in &self.changes {
+            if let Some(new) = &change.new {
+                changes[new.index] = Some(change);
+            }
+        }
+        changes
     }
 }
 
-/// An order that does not depend on where a kernel was found.
-pub(super) fn by_name(a: &Entry, b: &Entry) -> std::cmp::Ordering {
-    (&a.kernel.name, a.target_key())
-        .cmp(&(&b.kernel.name, b.target_key()))
-        .then_with(|| a.facts().cmp(&b.facts()))
+/// What became of the GPUs that an old kernel served.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Loss {
+    None,
+    /// The build still has the target, and other targets still have the kernel.
+    OfKernel,
+    OfTarget,
 }
 
 /// Pairs kernels by name and target, whatever their files are called, and compares each pair.
-pub fn compare<'a>(before: &'a Snapshot, after: &'a Snapshot) -> Comparison<'a> {
-    let (old, new) = (before.entries(), after.entries());
+pub fn compare(before: &Snapshot, after: &Snapshot) -> Comparison {
+    let (old, new) = (&before.entries[..], &after.entries[..]);
+    let (counterparts, losses) = pair(before, after);
+    let side =
+        |entries: &[Entry], index: usize| Side { index, entry: entries[index].clone().into() };
+    let change = |kind, from: Option<usize>, to: Option<usize>| Change {
+        kind,
+        deltas: from.zip(to).map_or(Vec::new(), |(from, to)| Delta::between(&old[from], &new[to])),
+        old: from.map(|index| side(old, index)),
+        new: to.map(|index| side(new, index)),
+        follows_target: match (from, to) {
+            (Some(from), None) => losses[from] == Loss::OfTarget,
+            (None, Some(to)) => !before.summary.targets.contains(&new[to].target()),
+            _ => false,
+        },
+    };
+
+    let (mut changes, mut added, mut is_paired) = (Vec::new(), Vec::new(), vec![false; old.len()]);
+    for (to, &counterpart) in counterparts.iter().enumerate() {
+        let Some(from) = counterpart else {
+            added.push(to);
+            continue;
+        };
+        is_paired[from] = true;
+        let is_lost = losses[from] == Loss::OfKernel;
+        if old[from].target() != new[to].target() || old[from].cmp_facts(&new[to]).is_ne() {
+            let mut change = change(ChangeKind::Lost, Some(from), Some(to));
+            if !is_lost {
+                change.kind = ChangeKind::of(&change.deltas);
+            }
+            changes.push(change);
+        }
+    }
+    let unchanged = new.len() - changes.len() - added.len();
+
+    // A guessed rename must never excuse a loss, so what is lost is no candidate for one.
+    let (lost, mut removed): (Vec<_>, Vec<_>) = (0..old.len())
+        .filter(|&from| !is_paired[from])
+        .partition(|&from| losses[from] == Loss::OfKernel);
+    changes.extend(lost.into_iter().map(|from| change(ChangeKind::Lost, Some(from), None)));
+    for (from, to) in rename::take_likely((old, &mut removed), (new, &mut added)) {
+        changes.push(change(ChangeKind::Renamed, Some(from), Some(to)));
+    }
+    changes.extend(added.into_iter().map(|to| change(ChangeKind::Added, None, Some(to))));
+    changes.extend(removed.into_iter().map(|from| change(ChangeKind::Removed, Some(from), None)));
+    sort_worst_first(&mut changes);
+
+    let is_on_new_target = |change: &&Change| change.follows_target && change.new.is_some();
+    let added_targets: BTreeSet<_> =
+        changes.iter().filter(is_on_new_target).map(|change| change.entry().target()).collect();
+    Comparison {
+        changes,
+        unchanged,
+        lost_targets: lost_targets(old, after, &losses),
+        added_targets: added_targets.into_iter().collect(),
+        counterparts,
+    }
+}
+
+/// Each new kernel's counterpart, and each old kernel's loss.
+fn pair(before: &Snapshot, after: &Snapshot) -> (Counterparts, Vec<Loss>) {
+    let (old, new) = (&before.entries[..], &after.entries[..]);
+    let scope = before.summary.selection.named_targets();
     let mut pairing = Pairing { old, new, counterparts: vec![None; new.len()] };
-    let mut uncovered = vec![false; old.len()];
+    let mut losses = vec![Loss::None; old.len()];
     for_each_shared_name(old, new, |old, new| {
         pairing.pair(old, new);
         let same_target = |a: &Slot, b: &Slot| a.target == b.target;
         let targets = new.chunk_by(same_target).map(|copies| copies[0].target);
         for copies in old.chunk_by(same_target) {
-            if !is_covered(copies[0].target, targets.clone(), &before.scope) {
-                copies.iter().for_each(|slot| uncovered[slot.index] = true);
+            if !is_covered(copies[0].target, targets.clone(), scope) {
+                copies.iter().for_each(|slot| losses[slot.index] = Loss::OfKernel);
             }
         }
     });
-
-    let (mut changed, mut added, mut is_paired) = (Vec::new(), Vec::new(), vec![false; old.len()]);
-    for (entry, counterpart) in new.iter().zip(&pairing.counterparts) {
-        let Some(index) = *counterpart else {
-            added.push(entry);
-            continue;
-        };
-        is_paired[index] = true;
-        if old[index].facts() != entry.facts() || old[index].target() != entry.target() {
-            changed.push(Change::new(&old[index], entry));
+    for &target in &before.summary.targets {
+        if !is_covered(target, after.summary.targets.iter().copied(), scope) {
+            let of_target = losses.iter_mut().zip(old).filter(|(_, old)| old.target() == target);
+            of_target.for_each(|(loss, _)| *loss = Loss::OfTarget);
         }
     }
-    changed.sort_by(|a, b| by_name(a.after, b.after));
-    changed.sort_by_cached_key(Change::rank);
-    added.sort_by(|a, b| by_name(a, b));
-    let mut gone: Vec<_> = (0..old.len()).filter(|&index| !is_paired[index]).collect();
-    gone.sort_by(|&a, &b| by_name(&old[a], &old[b]));
-    let removed: Vec<_> = gone.iter().map(|&index| &old[index]).collect();
-
-    let sources = rename::likely(&removed, &added);
-    // A template whose arguments depend on the target can be renamed for one target alone.
-    sources.iter().flatten().for_each(|&source| uncovered[gone[source]] = false);
-    let added = added.into_iter().zip(sources);
-    let added: Vec<_> = added
-        .map(|(entry, source)| Added { entry, renamed_from: source.map(|source| removed[source]) })
-        .collect();
-    let new_targets: BTreeSet<_> = added.iter().map(|added| added.entry.target_key()).collect();
-    Comparison {
-        unchanged: new.len() - changed.len() - added.len(),
-        lost_targets: lost_targets(before, after, &uncovered),
-        added_targets: new_targets.difference(&before.targets).map(|t| t.label()).collect(),
-        changed,
-        added,
-        removed,
-        old,
-        counterparts: pairing.counterparts,
-    }
+    (pairing.counterparts, losses)
 }
 
-/// `uncovered` marks the old kernels whose name the new build has, but not for their target.
-fn lost_targets<'a>(
-    before: &'a Snapshot,
-    after: &Snapshot,
-    uncovered: &[bool],
-) -> Vec<LostTarget<'a>> {
-    let is_lost = |old: &&Target| !is_covered(**old, after.targets.iter().copied(), &before.scope);
-    let wholly_lost: BTreeSet<_> = before.targets.iter().filter(is_lost).collect();
-    let mut losers = BTreeMap::<_, Vec<_>>::new();
-    for (entry, &is_uncovered) in before.entries.iter().zip(uncovered) {
-        if is_uncovered || wholly_lost.contains(&entry.target_key()) {
-            losers.entry(entry.target_key()).or_default().push(entry);
+fn sort_worst_first(changes: &mut [Change]) {
+    changes.sort_by(|a, b| a.entry().cmp_by_name(b.entry()));
+    changes.sort_by_cached_key(|change| match change.kind {
+        ChangeKind::Added | ChangeKind::Renamed => {
+            let spills = change.entry().kernel.vgpr_spills.unwrap_or(0);
+            (change.kind.rank(), (0, 0, Reverse(spills.into())))
         }
+        kind => (kind.rank(), severity(&change.deltas)),
+    });
+}
+
+fn lost_targets(old: &[Entry], after: &Snapshot, losses: &[Loss]) -> Vec<LostTarget> {
+    let mut lost = BTreeMap::new();
+    for (entry, &loss) in old.iter().zip(losses).filter(|(_, loss)| **loss != Loss::None) {
+        let (target, is_whole) = (entry.target(), loss == Loss::OfTarget);
+        let describe = || {
+            let others = after.summary.targets.iter().copied();
+            let remaining =
+                others.filter(|new| is_whole && new.elf_machine() == target.elf_machine());
+            LostTarget { target, is_whole, remaining: remaining.collect(), kernels: Vec::new() }
+        };
+        lost.entry(target).or_insert_with(describe).kernels.push(entry.name().clone());
     }
-    let describe = |(target, mut kernels): (Target, Vec<&'a Entry>)| {
-        kernels.sort_by(|a, b| by_name(a, b));
-        let is_whole = wholly_lost.contains(&target);
-        let remaining =
-            after.targets.iter().filter(|new| is_whole && new.machine() == target.machine());
-        let remaining = remaining.map(|new| new.label()).collect();
-        LostTarget { target: target.label(), is_whole, remaining, kernels }
-    };
-    losers.into_iter().map(describe).collect()
+    lost.values_mut().for_each(|target| target.kernels.sort());
+    lost.into_values().collect()
 }

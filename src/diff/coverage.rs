@@ -1,33 +1,36 @@
 //! Whether the GPUs that a target served are still served.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::Entry;
-use super::snapshot::Target;
-use crate::isa::TargetId;
-use crate::text::count;
+use serde::Serialize;
+
+use crate::isa::{Target, TargetId};
+use crate::text::{count, join};
 
 /// A target some of whose GPUs the new build no longer serves. It displays as a sentence.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct LostTarget<'a> {
-    /// The old target's label.
-    pub target: String,
+pub struct LostTarget {
+    /// The old target.
+    pub target: Target,
     /// Whether the whole build lost it, and not only some kernels that other targets still have.
+    #[serde(rename = "whole")]
     pub is_whole: bool,
-    /// For a whole build, the targets that it now has for that processor, with other suffixes.
-    pub remaining: Vec<String>,
-    /// The old kernels that lost it.
-    pub kernels: Vec<&'a Entry>,
+    /// For a whole build, the targets that it now has for that processor, with other settings.
+    pub remaining: Vec<Target>,
+    /// The mangled names of the kernels that lost it.
+    pub kernels: Vec<Arc<str>>,
 }
 
-impl fmt::Display for LostTarget<'_> {
+impl fmt::Display for LostTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (target, kernels) = (&self.target, count(self.kernels.len(), "kernel"));
         match &self.remaining[..] {
             _ if !self.is_whole => write!(f, "{target} is lost for {kernels} still in the build"),
             [] => write!(f, "{target} is lost, with {kernels}"),
-            rest => write!(f, "{target} is now only {}, for {kernels}", rest.join(" and ")),
+            rest => write!(f, "{target} is now only {}, for {kernels}", join(rest, " and ")),
         }
     }
 }
@@ -53,11 +56,11 @@ pub(super) fn is_covered(
     new: impl Iterator<Item = Target> + Clone,
     scope: &[TargetId],
 ) -> bool {
-    let in_scope = |gpu: &TargetId| {
-        scope.is_empty() || scope.iter().any(|&wanted| gpus(wanted).any(|other| other == *gpu))
-    };
-    let is_served =
-        |gpu| new.clone().filter_map(Target::id).flat_map(gpus).any(|other| other == gpu);
-    new.clone().any(|new| new == old)
-        || old.id().is_some_and(|old| gpus(old).filter(in_scope).all(is_served))
+    if new.clone().any(|new| new == old) {
+        return true;
+    }
+    let Some(old) = old.id() else { return false };
+    let in_scope = |&gpu: &TargetId| scope.is_empty() || scope.iter().any(|own| own.runs_on(gpu));
+    let is_served = |gpu| new.clone().filter_map(Target::id).any(|code| code.runs_on(gpu));
+    gpus(old).filter(in_scope).all(is_served)
 }

@@ -1,68 +1,32 @@
 //! One kernel as one line of a baseline: `TARGET KEY=VALUE... NAME CHECKSUM`.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use super::Entry;
-use crate::code_object::{CodeObject, Kernel};
-use crate::isa::{self, TargetId, WaveSize};
-use crate::scan::Sidecar;
+use crate::code_object::Kernel;
+use crate::isa::{self, Target, TargetId};
+use crate::kernels::{Figure, Origin, Stored};
+use crate::scan::{Place, Sidecar};
 
-/// Each key of format version 1, with the value that it has when left out. `None` is unknown.
-const KEYS: [(&str, Option<u64>); FIELDS] = [
-    ("vgprs", None),
-    ("agprs", None),
-    ("sgprs", None),
-    ("spills", Some(0)),
-    ("sgpr-spills", Some(0)),
-    ("scratch", Some(0)),
-    ("lds", Some(0)),
-    ("code", None),
-    ("bound", Some(1024)),
-    ("required", None),
-    ("hostcall", Some(0)),
-    ("dynamic-stack", Some(0)),
-    ("shared", None),
-    ("warps", None),
-    ("warp-size", None),
-    ("valloc", None),
-    ("salloc", None),
-    ("lanes", Some(64)),
-    ("wgp", None),
-    ("cov", None),
-    ("mach", None),
-];
-const FIELDS: usize = 21;
+/// The kernel's keys, in the order of a line.
+static KERNEL_KEYS: LazyLock<Vec<Stored>> = LazyLock::new(|| {
+    let mut keys: Vec<_> = Figure::ranked().filter_map(|figure| figure.row().stored).collect();
+    keys.sort_by_key(|stored| stored.position);
+    keys
+});
 
-/// The values in the order of [`KEYS`].
-fn values(entry: &Entry) -> [Option<u64>; FIELDS] {
-    fn wide(value: Option<impl Into<u64>>) -> Option<u64> {
-        value.map(Into::into)
+/// What a line with none of those keys says.
+static BLANK_KERNEL: LazyLock<Kernel> = LazyLock::new(|| {
+    let mut kernel = Kernel::default();
+    for stored in KERNEL_KEYS.iter() {
+        (stored.set)(&mut kernel, stored.default);
     }
-    let (kernel, code, sidecar) = (&entry.kernel, &entry.origin.code, entry.origin.sidecar);
-    [
-        wide(kernel.vgpr_count),
-        wide(kernel.agpr_count),
-        wide(kernel.sgpr_count),
-        wide(kernel.vgpr_spills),
-        wide(kernel.sgpr_spills),
-        wide(kernel.scratch_bytes),
-        wide(kernel.lds_bytes),
-        kernel.code_bytes,
-        wide(kernel.max_workgroup_size),
-        wide(kernel.required_workgroup_size),
-        Some(kernel.uses_hostcall.into()),
-        wide(kernel.uses_dynamic_stack),
-        wide(sidecar.map(|sidecar| sidecar.shared)),
-        wide(sidecar.map(|sidecar| sidecar.num_warps)),
-        wide(sidecar.and_then(|sidecar| sidecar.warp_size)),
-        wide(kernel.allocated_vgprs),
-        wide(kernel.allocated_sgprs),
-        wide(kernel.wave_size.map(WaveSize::lanes)),
-        wide(kernel.wgp_mode),
-        Some(code.version.into()),
-        Some(code.elf_machine.into()),
-    ]
-}
+    kernel
+});
+
+/// The position at which a line has the keys of a sidecar.
+const SIDECAR_POSITION: u8 = 12;
 
 /// The low 16 bits of the CRC-32.
 fn checksum(text: &str) -> u16 {
@@ -75,18 +39,20 @@ fn checksum(text: &str) -> u16 {
 pub(super) fn format(entry: &Entry, line: &mut String) -> std::fmt::Result {
     line.clear();
     let record = entry.record();
-    write!(line, "{} waves=", record.target_label())?;
+    write!(line, "{} waves=", entry.target())?;
     match record.waves_per_simd {
         Some(waves) => write!(line, "{waves}@{}", record.workgroup_size)?,
         None => line.push('?'),
     }
-    for ((key, default), value) in KEYS.into_iter().zip(values(entry)) {
-        match value {
-            _ if value == default => {}
-            Some(value) => write!(line, " {key}={value}")?,
-            None => write!(line, " {key}=?")?,
-        }
+    let (before, after) =
+        KERNEL_KEYS.split_at(KERNEL_KEYS.partition_point(|key| key.position < SIDECAR_POSITION));
+    write_keys(line, before, &entry.kernel)?;
+    if let Some(Sidecar { shared, num_warps, warp_size }) = entry.origin.sidecar {
+        write!(line, " shared={shared} warps={num_warps}")?;
+        warp_size.iter().try_for_each(|size| write!(line, " warp-size={size}"))?;
     }
+    write_keys(line, after, &entry.kernel)?;
+    write!(line, " cov={} mach={}", record.code_object_version, record.elf_machine)?;
     line.push_str(if record.name.is_empty() { " %" } else { " " });
     for byte in record.name.bytes() {
         match byte {
@@ -96,6 +62,17 @@ pub(super) fn format(entry: &Entry, line: &mut String) -> std::fmt::Result {
     }
     let checksum = checksum(line);
     write!(line, " {checksum:04x}")
+}
+
+fn write_keys(line: &mut String, keys: &[Stored], kernel: &Kernel) -> std::fmt::Result {
+    for &Stored { key, default, get, .. } in keys {
+        match get(kernel) {
+            value if value == default => {}
+            Some(value) => write!(line, " {key}={value}")?,
+            None => write!(line, " {key}=?")?,
+        }
+    }
+    Ok(())
 }
 
 fn unescape(name: &str) -> Option<String> {
@@ -119,15 +96,9 @@ fn target(label: &str, machine: u8) -> Option<TargetId> {
     Some(TargetId::new(processor, setting("sramecc"), setting("xnack")))
 }
 
-/// What a line says. The code object holds no kernel.
-pub(super) struct Line {
-    pub kernel: Kernel,
-    pub code: CodeObject,
-    pub sidecar: Option<Sidecar>,
-}
-
-/// Reads a line, or says what is wrong with it.
-pub(super) fn parse(line: &str) -> Result<Line, &'static str> {
+/// Reads a line of the baseline at `place`, or says what is wrong with it.
+pub(super) fn parse(line: &str, place: &Place) -> Result<(Kernel, Origin), &'static str> {
+    const OUT_OF_RANGE: &str = "a figure is missing or out of range";
     const NO_KERNEL: &str = "it is not a kernel's line";
     let (text, sum) = line.rsplit_once(' ').ok_or(NO_KERNEL)?;
     if u16::from_str_radix(sum, 16).map_err(|_| NO_KERNEL)? != checksum(text) {
@@ -137,70 +108,45 @@ pub(super) fn parse(line: &str) -> Result<Line, &'static str> {
     let space = memchr::memrchr(b' ', rest.as_bytes()).ok_or(NO_KERNEL)?;
     let (fields, name) = (&rest[..space], &rest[space + 1..]);
 
-    let mut values = KEYS.map(|(_, default)| default);
+    let name = if name.contains('%') { unescape(name).map(Into::into) } else { Some(name.into()) };
+    let mut kernel =
+        Kernel { name: name.ok_or("its name has a wrong escape")?, ..BLANK_KERNEL.clone() };
+    let [mut shared, mut warps, mut warp_size, mut version, mut machine] = [None::<u32>; 5];
     for field in fields.split_ascii_whitespace() {
         let equals = field.bytes().position(|byte| byte == b'=').ok_or("a figure has no value")?;
         let (key, value) = (&field[..equals], &field[equals + 1..]);
-        // The waves are for people, and later releases may add keys.
-        if let Some(index) = KEYS.iter().position(|(known, _)| *known == key) {
-            let number = (value != "?").then(|| value.parse()).transpose();
-            values[index] = number.map_err(|_| "a figure is not a number")?;
-        }
+        let number = || {
+            let number = (value != "?").then(|| value.parse::<u64>()).transpose();
+            number.map_err(|_| "a figure is not a number")
+        };
+        let own = match key {
+            "shared" => &mut shared,
+            "warps" => &mut warps,
+            "warp-size" => &mut warp_size,
+            "cov" => &mut version,
+            "mach" => &mut machine,
+            _ => {
+                // Others are passed over: the waves are for people, and later releases may add keys.
+                if let Some(stored) = KERNEL_KEYS.iter().find(|stored| stored.key == key) {
+                    (stored.set)(&mut kernel, number()?).ok_or(OUT_OF_RANGE)?;
+                }
+                continue;
+            }
+        };
+        *own = number()?.map(u32::try_from).transpose().map_err(|_| OUT_OF_RANGE)?;
     }
-    let name = if name.contains('%') { unescape(name).map(Into::into) } else { Some(name.into()) };
-    let name = name.ok_or("its name has a wrong escape")?;
-    from_values(label, name, values).ok_or("a figure is missing or out of range")
-}
-
-/// The reverse of [`values`].
-fn from_values(
-    label: &str,
-    name: std::sync::Arc<str>,
-    values: [Option<u64>; FIELDS],
-) -> Option<Line> {
-    fn narrow<T: TryFrom<u64>>(value: Option<u64>) -> Option<Option<T>> {
-        value.map(T::try_from).transpose().ok()
-    }
-    let flag = |value: Option<u64>| value.map(|value| value != 0);
-    let mut values = values.into_iter();
-    let mut next = || values.next().flatten();
-    let mut kernel = Kernel {
-        name,
-        vgpr_count: narrow(next())?,
-        agpr_count: narrow(next())?,
-        sgpr_count: narrow(next())?,
-        vgpr_spills: narrow(next())?,
-        sgpr_spills: narrow(next())?,
-        scratch_bytes: narrow(next())?,
-        lds_bytes: narrow(next())?,
-        code_bytes: next(),
-        max_workgroup_size: narrow(next())?,
-        required_workgroup_size: narrow(next())?,
-        uses_hostcall: flag(next())?,
-        uses_dynamic_stack: flag(next()),
-        allocated_vgprs: None,
-        allocated_sgprs: None,
-        wave_size: None,
-        wgp_mode: None,
-        details: None,
-    };
-    let (shared, warps, warp_size) = (narrow(next())?, narrow(next())?, narrow(next())?);
-    let sidecar =
-        shared.zip(warps).map(|(shared, num_warps)| Sidecar { shared, num_warps, warp_size });
-    kernel.allocated_vgprs = narrow(next())?;
-    kernel.allocated_sgprs = narrow(next())?;
-    kernel.wave_size = narrow::<u32>(next())?.map(WaveSize::try_from).transpose().ok()?;
-    kernel.wgp_mode = flag(next());
-    let (version, elf_machine) = (narrow(next())??, narrow(next())??);
-    let code = CodeObject {
-        target: target(label, elf_machine),
+    let byte = |value: Option<u32>| value.and_then(|n| u8::try_from(n).ok()).ok_or(OUT_OF_RANGE);
+    let elf_machine = byte(machine)?;
+    let origin = Origin {
+        place: place.clone(),
+        target: Target::new(target(label, elf_machine), elf_machine),
         elf_machine,
-        version,
-        generic_version: 0,
-        relocatable: false,
-        size: 0,
-        sections: None,
-        kernels: Vec::new(),
+        code_object_version: byte(version)?,
+        sidecar: shared.zip(warps).map(|(shared, num_warps)| Sidecar {
+            shared,
+            num_warps,
+            warp_size,
+        }),
     };
-    Some(Line { kernel, code, sidecar })
+    Ok((kernel, origin))
 }

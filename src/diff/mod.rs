@@ -1,39 +1,44 @@
 //! Snapshots of builds, the baseline files that keep them, and what changed between two.
 //!
 //! ```
+//! use isa_info::Request;
 //! use isa_info::diff::{Snapshot, compare};
-//! use isa_info::scan::{LaunchOptions, Scanner};
 //!
-//! let launch = |_: Option<_>, _: &_| LaunchOptions::default();
-//! let (old, _) = Snapshot::scan(&Scanner::new(), ["tests/fixtures/stencil-before.hipfb"], launch);
-//! let (new, _) = Snapshot::scan(&Scanner::new(), ["tests/fixtures/stencil-after.hipfb"], launch);
-//!
-//! let mut baseline = Vec::new();
-//! old.write(&mut baseline)?;
-//! let old = Snapshot::read("kernels.baseline", &baseline[..], launch)?;
+//! let request = Request::new();
+//! // Either could be a baseline, which `Snapshot::save` writes.
+//! let old = Snapshot::read(&request, ["tests/fixtures/stencil-before.hipfb"])?;
+//! let new = Snapshot::read(&request, ["tests/fixtures/stencil-after.hipfb"])?;
+//! assert!(new.summary.problems.is_empty() && new.summary.nothing().is_none());
 //!
 //! let comparison = compare(&old, &new);
 //! assert!(comparison.has_regression());
-//! for change in &comparison.changed {
-//!     change.regressions().for_each(|delta| println!("{}: {delta}", change.after.kernel.name));
+//! for change in &comparison.changes {
+//!     change.regressions().for_each(|delta| println!("{}: {delta}", change.entry().name()));
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod baseline;
-mod build;
+mod builds;
+mod change;
 mod comparison;
 mod coverage;
-mod figure;
+mod delta;
+mod json;
 mod line;
 mod pairing;
 mod rename;
 mod snapshot;
 mod sweep;
 
-pub use baseline::{BaselineError, is_baseline};
-pub use comparison::{Added, Change, Comparison, compare};
+pub use baseline::BaselineError;
+#[doc(hidden)]
+pub use builds::Diff;
+pub use change::{Change, ChangeKind};
+pub use comparison::{Comparison, compare};
 pub use coverage::LostTarget;
-pub use figure::{Delta, Figure};
+pub use delta::Delta;
+#[doc(hidden)]
+pub use json::DiffReport;
 pub use snapshot::{Entry, Snapshot};
-pub use sweep::{Sweep, Track, sweep};
+pub(crate) use sweep::{Sweep, Track};

@@ -1,14 +1,14 @@
 //! Which kernel of the old build each kernel of the new one is.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::snapshot::Target;
-use super::{Change, Entry};
+use super::{Delta, Entry};
+use crate::isa::Target;
 
 /// For each new entry, the index of its old one.
-pub(super) type Counterparts = Vec<Option<usize>>;
+pub(crate) type Counterparts = Vec<Option<usize>>;
 
 /// An entry, placed so that sorting brings those of one name, and then one target, together.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +30,7 @@ pub(super) fn for_each_shared_name(
         let slots = entries.iter().enumerate().map(|(index, entry)| {
             let next = numbers.len();
             let name = *numbers.entry(&entry.kernel.name).or_insert(next);
-            Slot { name, target: entry.target_key(), index }
+            Slot { name, target: entry.target(), index }
         });
         let mut slots: Vec<_> = slots.collect();
         slots.sort_unstable();
@@ -55,10 +55,20 @@ struct Copies {
 fn copies(slots: &[Slot], entries: &[Entry]) -> Vec<Copies> {
     let of_target = |slots: &[Slot]| {
         let mut all: Vec<_> = slots.iter().map(|slot| slot.index).collect();
-        all.sort_by_cached_key(|&index| Reverse(entries[index].facts()));
+        all.sort_by(|&a, &b| entries[b].cmp_facts(&entries[a]));
         Copies { target: slots[0].target, unpaired: all.clone(), all }
     };
     slots.chunk_by(|a, b| a.target == b.target).map(of_target).collect()
+}
+
+fn overlap(a: Target, b: Target) -> bool {
+    a == b || a.id().zip(b.id()).is_some_and(|(a, b)| a.overlaps(b))
+}
+
+/// Whether one is the generic target of the other.
+fn is_generic_move(a: Target, b: Target) -> bool {
+    let processors = a.processor().zip(b.processor());
+    processors.is_some_and(|(a, b)| a != b && (a.runs_code_of(b) || b.runs_code_of(a)))
 }
 
 /// Pairs the entries of one name. The result depends on their figures, never on their order.
@@ -77,7 +87,7 @@ impl Pairing<'_> {
         }
         let (mut old, mut new) = (copies(old, self.old), copies(new, self.new));
         let ever_looser: [fn(Target, Target) -> bool; 3] =
-            [|a, b| a == b, Target::overlaps, |a, b| a.machine() == b.machine()];
+            [|a, b| a == b, overlap, |a, b| a.elf_machine() == b.elf_machine()];
         for is_close in ever_looser {
             for new in &mut new {
                 for old in old.iter_mut().filter(|old| is_close(old.target, new.target)) {
@@ -87,21 +97,22 @@ impl Pairing<'_> {
         }
         // Where gfx90a became gfx90a:xnack+ and gfx90a:xnack-, both descend from the one kernel.
         for new in new.iter_mut().filter(|new| old.iter().all(|old| old.target != new.target)) {
-            if let Some(old) = old.iter().find(|old| old.target.overlaps(new.target)) {
+            if let Some(old) = old.iter().find(|old| overlap(old.target, new.target)) {
                 self.pair_copies(&mut old.all.clone(), &mut new.unpaired);
             }
         }
         // Generic code that replaces several targets pairs with the one that loses by it, if any.
         for new in &mut new {
             let Some(&first) = new.unpaired.first() else { continue };
-            let is_unharmed = |old: &&mut Copies| {
-                !Change::new(&self.old[old.unpaired[0]], &self.new[first]).is_regression()
+            let is_replaced =
+                |old: &Copies| !old.unpaired.is_empty() && is_generic_move(old.target, new.target);
+            let is_harmed = |old: &Copies| {
+                let deltas = Delta::between(&self.old[old.unpaired[0]], &self.new[first]);
+                deltas.iter().any(Delta::is_regression)
             };
-            let replaced = old
-                .iter_mut()
-                .filter(|old| !old.unpaired.is_empty() && old.target.is_akin_to(new.target));
-            if let Some(old) = replaced.min_by_key(is_unharmed) {
-                self.pair_copies(&mut old.unpaired, &mut new.unpaired);
+            let harmed = old.iter().position(|old| is_replaced(old) && is_harmed(old));
+            if let Some(index) = harmed.or_else(|| old.iter().position(is_replaced)) {
+                self.pair_copies(&mut old[index].unpaired, &mut new.unpaired);
             }
         }
     }
@@ -110,7 +121,7 @@ impl Pairing<'_> {
     fn pair_copies(&mut self, old: &mut Vec<usize>, new: &mut Vec<usize>) {
         let (mut old_rest, mut new_rest, mut i, mut j) = (Vec::new(), Vec::new(), 0, 0);
         while let (Some(&before), Some(&after)) = (old.get(i), new.get(j)) {
-            let order = self.old[before].facts().cmp(&self.new[after].facts());
+            let order = self.old[before].cmp_facts(&self.new[after]);
             match order {
                 Ordering::Equal => self.join(before, after),
                 Ordering::Greater => old_rest.push(before),

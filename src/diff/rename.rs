@@ -7,19 +7,39 @@ use foldhash::HashMap;
 use super::Entry;
 use crate::code_object::demangle;
 
-/// For each of `added`, the index in `removed` of what it was likely called.
-pub(super) fn likely(removed: &[&Entry], added: &[&Entry]) -> Vec<Option<usize>> {
-    let mut search = Search {
-        removed,
-        added,
-        is_taken: vec![false; removed.len()],
-        sources: vec![None; added.len()],
-    };
+/// A build's entries, and the indexes of those that have no counterpart.
+type Unpaired<'a> = (&'a [Entry], &'a mut Vec<usize>);
+
+/// Takes the likely renames out of the two lists, as pairs of the old index and the new.
+pub(super) fn take_likely(
+    (old, removed): Unpaired<'_>,
+    (new, added): Unpaired<'_>,
+) -> Vec<(usize, usize)> {
     if removed.is_empty() || added.is_empty() {
-        return search.sources;
+        return Vec::new();
     }
+    // By name, so that the guesses do not depend on the order of the input.
+    removed.sort_by(|&a, &b| old[a].cmp_by_name(&old[b]));
+    added.sort_by(|&a, &b| new[a].cmp_by_name(&new[b]));
+    let Search { is_taken, sources, .. } = search(
+        removed.iter().map(|&index| &old[index]).collect(),
+        added.iter().map(|&index| &new[index]).collect(),
+    );
+    let (mut renames, mut still_added) = (Vec::new(), Vec::new());
+    for (&to, source) in added.iter().zip(sources) {
+        match source {
+            Some(source) => renames.push((removed[source], to)),
+            None => still_added.push(to),
+        }
+    }
+    *added = still_added;
+    *removed = removed.iter().zip(is_taken).filter(|(_, is)| !is).map(|(&from, _)| from).collect();
+    renames
+}
+
+fn search<'a>(removed: Vec<&'a Entry>, added: Vec<&'a Entry>) -> Search<'a> {
     let mut names = HashMap::default();
-    for entry in removed.iter().chain(added) {
+    for entry in removed.iter().chain(&added).copied() {
         names.entry(&*entry.kernel.name).or_insert_with(|| {
             let name = demangle(&entry.kernel.name);
             (name.name().to_owned(), name.template())
@@ -27,13 +47,15 @@ pub(super) fn likely(removed: &[&Entry], added: &[&Entry]) -> Vec<Option<usize>>
     }
     let name = |entry: &Entry| &names[&*entry.kernel.name].0;
     let template = |entry: &Entry| &names[&*entry.kernel.name].1;
+    let (is_taken, sources) = (vec![false; removed.len()], vec![None; added.len()]);
+    let mut search = Search { removed, added, is_taken, sources };
     // From the strongest evidence to the weakest.
     search.by(|entry| (name(entry), entry.facts()), Counts::Any);
     search.by(name, Counts::Any);
     search.by(|entry| (template(entry), entry.facts()), Counts::Any);
     search.by(Entry::facts, Counts::Any);
     search.by(template, Counts::Equal);
-    search.sources
+    search
 }
 
 /// How many removed and added kernels may share a key for it to count as evidence.
@@ -44,16 +66,17 @@ enum Counts {
 }
 
 struct Search<'a> {
-    removed: &'a [&'a Entry],
-    added: &'a [&'a Entry],
+    removed: Vec<&'a Entry>,
+    added: Vec<&'a Entry>,
     is_taken: Vec<bool>,
+    /// For each of `added`, the index in `removed` of what it was likely called.
     sources: Vec<Option<usize>>,
 }
 
 impl Search<'_> {
     /// Pairs the remaining kernels of a target that share `key`, in the order of their names.
     fn by<K: Hash + Eq>(&mut self, key: impl Fn(&Entry) -> K, counts: Counts) {
-        let key = |entry: &Entry| (entry.target_key(), key(entry));
+        let key = |entry: &Entry| (entry.target(), key(entry));
         let mut groups = HashMap::<_, (Vec<usize>, Vec<usize>)>::default();
         for old in (0..self.removed.len()).filter(|&old| !self.is_taken[old]) {
             groups.entry(key(self.removed[old])).or_default().0.push(old);

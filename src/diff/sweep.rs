@@ -1,98 +1,116 @@
 //! Each kernel followed through several builds.
 
-use std::collections::BTreeMap;
-use std::ptr;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::comparison::by_name;
-use super::{Change, Comparison, Entry, Snapshot, compare};
+use super::change::severity;
+use super::{Comparison, Delta, Entry, Snapshot, compare};
+use crate::isa::Target;
 
-/// One kernel through the builds.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Track<'a> {
+/// One kernel in each build, or `None` where a build lacks it.
+pub(crate) struct Track(pub Vec<Option<Entry>>);
+
+impl Track {
     /// The kernel in the first build that has it.
-    pub first: &'a Entry,
-    /// The kernel in each build, or `None` where a build lacks it.
-    pub entries: Vec<Option<&'a Entry>>,
+    pub fn first(&self) -> &Entry {
+        self.0.iter().flatten().next().expect("a track starts with a kernel")
+    }
 }
 
 /// Builds in a row, such as one for each tile size.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Sweep<'a> {
+pub(crate) struct Sweep {
     /// Each build compared with the one before it.
-    pub steps: Vec<Comparison<'a>>,
+    pub steps: Vec<Comparison>,
     /// The kernels that differ between builds: those that get worse first, the worst on top. A
     /// track follows likely renames, as a swept parameter is often a template argument.
-    pub tracks: Vec<Track<'a>>,
+    pub tracks: Vec<Track>,
     /// The number of kernels that are the same in every build.
     pub unchanged: usize,
 }
 
-impl Sweep<'_> {
-    /// Whether any build is a regression from the one before it.
-    pub fn has_regression(&self) -> bool {
-        self.steps.iter().any(Comparison::has_regression)
-    }
-}
-
-/// Follows each kernel through `builds`.
-pub fn sweep(builds: &[Snapshot]) -> Sweep<'_> {
+pub(super) fn sweep(builds: &[Snapshot]) -> Sweep {
     let steps: Vec<_> = builds.windows(2).map(|pair| compare(&pair[0], &pair[1])).collect();
-    let mut tracks = Vec::<Track>::new();
-    let mut open = HashMap::<*const Entry, usize>::default();
-    // Tracks that a build interrupted, which a later one can take up again.
-    let mut paused = BTreeMap::<_, Vec<usize>>::new();
+    let mut follower = Follower { builds, tracks: Vec::new(), paused: HashMap::default() };
+    let mut open = Vec::new();
     for (column, build) in builds.iter().enumerate() {
-        let step = column.checked_sub(1).map(|step| &steps[step]);
-        let added = step.iter().flat_map(|step| &step.added);
-        let renames: HashMap<_, _> =
-            added.filter_map(|new| Some((ptr::from_ref(new.entry), new.renamed_from?))).collect();
-        let mut continued = HashMap::default();
-        for (index, entry) in build.entries().iter().enumerate() {
-            let before = step.and_then(|step| step.counterpart(index));
-            let before = before.or_else(|| renames.get(&ptr::from_ref(entry)).copied());
-            let track = match before.map(|before| open[&ptr::from_ref(before)]) {
-                Some(track) if tracks[track].entries[column].is_none() => Some(track),
-                // One target was split in two, which share their past.
-                Some(track) => {
-                    tracks.push(tracks[track].clone());
-                    Some(tracks.len() - 1)
-                }
-                None => {
-                    paused.get_mut(&(&entry.kernel.name, entry.target_key())).and_then(Vec::pop)
-                }
-            };
-            let track = track.unwrap_or_else(|| {
-                tracks.push(Track { first: entry, entries: vec![None; builds.len()] });
-                tracks.len() - 1
-            });
-            tracks[track].entries[column] = Some(entry);
-            continued.insert(ptr::from_ref(entry), track);
-        }
-        for &gone in step.iter().flat_map(|step| &step.removed) {
-            let track = open[&ptr::from_ref(gone)];
-            if tracks[track].entries[column].is_none() {
-                paused.entry((&gone.kernel.name, gone.target_key())).or_default().push(track);
-            }
-        }
-        open = continued;
+        let predecessors = match column {
+            0 => vec![None; build.entries.len()],
+            _ => predecessors(&steps[column - 1]),
+        };
+        open = follower.extend(column, &predecessors, &open);
     }
 
-    let all = tracks.len();
-    tracks.retain(|track| track.entries.windows(2).any(|pair| !is_same(pair[0], pair[1])));
-    tracks.sort_by(|a, b| by_name(a.first, b.first));
-    tracks.sort_by_cached_key(|track| {
-        let changes =
-            track.entries.windows(2).filter_map(|pair| Some(Change::new(pair[0]?, pair[1]?)));
-        let worst = changes.map(|change| change.rank()).min();
-        (worst.is_none(), worst)
+    let all = follower.tracks.len();
+    let is_same = |pair: &[Option<&Entry>]| match pair {
+        [Some(a), Some(b)] => a.cmp_by_name(b).is_eq(),
+        _ => false,
+    };
+    let differing = follower.tracks.into_iter().filter(|track| !track.windows(2).all(is_same));
+    let mut tracks: Vec<_> = differing
+        .map(|track| Track(track.into_iter().map(Option::<&_>::cloned).collect()))
+        .collect();
+    tracks.sort_by(|a, b| a.first().cmp_by_name(b.first()));
+    tracks.sort_by_cached_key(|Track(entries)| {
+        let pairs = entries.windows(2).filter_map(|pair| pair[0].as_ref().zip(pair[1].as_ref()));
+        let worst = pairs.map(|(old, new)| severity(&Delta::between(old, new))).min();
+        worst.unwrap_or((u8::MAX, 0, Default::default()))
     });
     Sweep { steps, unchanged: all - tracks.len(), tracks }
 }
 
-fn is_same(a: Option<&Entry>, b: Option<&Entry>) -> bool {
-    a.zip(b).is_some_and(|(a, b)| by_name(a, b).is_eq())
+/// For each new kernel, the index of the old one that it is, under its name or another.
+fn predecessors(step: &Comparison) -> Vec<Option<usize>> {
+    let mut predecessors = step.counterparts.clone();
+    for change in &step.changes {
+        if let (Some(old), Some(new)) = (&change.old, &change.new) {
+            predecessors[new.index] = Some(old.index);
+        }
+    }
+    predecessors
+}
+
+struct Follower<'a> {
+    builds: &'a [Snapshot],
+    tracks: Vec<Vec<Option<&'a Entry>>>,
+    /// Tracks that a build interrupted, which a later one can take up again.
+    paused: HashMap<(&'a Arc<str>, Target), Vec<usize>>,
+}
+
+impl<'a> Follower<'a> {
+    /// Adds one build. `open` has the track of each kernel of the last; the result, of this one.
+    fn extend(
+        &mut self,
+        column: usize,
+        predecessors: &[Option<usize>],
+        open: &[usize],
+    ) -> Vec<usize> {
+        let mut continued = Vec::new();
+        for (entry, predecessor) in self.builds[column].entries.iter().zip(predecessors) {
+            let track = match predecessor.map(|old| open[old]) {
+                Some(track) if self.tracks[track][column].is_none() => track,
+                // One target was split in two, which share their past.
+                Some(track) => self.start(self.tracks[track].clone()),
+                None => {
+                    let paused = self.paused.get_mut(&(entry.name(), entry.target()));
+                    paused
+                        .and_then(Vec::pop)
+                        .unwrap_or_else(|| self.start(vec![None; self.builds.len()]))
+                }
+            };
+            self.tracks[track][column] = Some(entry);
+            continued.push(track);
+        }
+        for &track in open {
+            if let [Some(gone), None] = self.tracks[track][column - 1..=column] {
+                self.paused.entry((gone.name(), gone.target())).or_default().push(track);
+            }
+        }
+        continued
+    }
+
+    fn start(&mut self, track: Vec<Option<&'a Entry>>) -> usize {
+        self.tracks.push(track);
+        self.tracks.len() - 1
+    }
 }

@@ -6,18 +6,19 @@ mod name_key;
 mod processor;
 mod runtime;
 mod spelling;
+mod target;
 mod target_id;
 
 pub use processor::{
     Agprs, Checked, Feature, InvalidWaveSize, IsaVersion, Lds, Matrix, Processor, Product,
     ProductKind, Sgprs, VgprFile, Vgprs, WaveSize,
 };
-pub use runtime::{InvalidRocmVersion, RocmVersion};
-pub(crate) use spelling::unquoted;
-pub use spelling::{Gpu, NameError, SPIRV_TARGET};
-pub use target_id::TargetId;
-
 use runtime::Runtime;
+pub use runtime::{InvalidRocmVersion, RocmVersion};
+pub use spelling::{Gpu, NameError};
+pub(crate) use spelling::{SPIRV_TARGET, unquoted};
+pub use target::Target;
+pub use target_id::TargetId;
 
 /// Indexes of a processor and of one of its products, and whether the key was only a codename.
 type ProductMatch = (usize, usize, bool);
@@ -48,7 +49,7 @@ pub fn by_elf_machine(machine: u8) -> Option<&'static Processor> {
 }
 
 /// The chip with this ISA version; never a generic target.
-pub fn by_version(version: IsaVersion) -> Option<&'static Processor> {
+pub(crate) fn by_version(version: IsaVersion) -> Option<&'static Processor> {
     PROCESSORS.iter().find(|processor| processor.version == version && !processor.is_generic)
 }
 
@@ -61,7 +62,7 @@ pub fn by_pci_id(id: u16) -> Option<&'static Processor> {
 }
 
 /// The members of one of TheRock's target families, such as `gfx110X-all`, in any letter case.
-pub fn target_group(name: &str) -> Option<impl Iterator<Item = &'static Processor> + use<>> {
+pub(crate) fn target_group(name: &str) -> Option<impl Iterator<Item = &'static Processor> + use<>> {
     let (_, members) = TARGET_GROUPS.iter().find(|(group, _)| group.eq_ignore_ascii_case(name))?;
     Some(members.iter().map(|&index| &PROCESSORS[index]))
 }

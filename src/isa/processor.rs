@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantNames;
 
 /// The limits and features of one compiler target, such as gfx942 or gfx11-generic.
 ///
@@ -92,8 +93,29 @@ impl Processor {
     }
 
     /// Whether `:xnack+` and `:xnack-` are valid in a target ID.
-    pub fn xnack_is_selectable(&self) -> bool {
+    pub(crate) fn xnack_is_selectable(&self) -> bool {
         self.xnack && !self.xnack_always_on
+    }
+
+    /// The generic target whose code this processor runs.
+    pub fn generic(&self) -> Option<&'static Processor> {
+        super::by_name(self.generic_target?)
+    }
+
+    /// Whether it runs code that was compiled for `other`: itself, or its generic target.
+    pub(crate) fn runs_code_of(&self, other: &Processor) -> bool {
+        self == other || (other.is_generic && self.generic_target == Some(other.name))
+    }
+
+    /// The other chips of its generic target, which are the only ones worth an override.
+    pub(crate) fn siblings(&self) -> impl Iterator<Item = &'static Processor> {
+        self.generic().into_iter().flat_map(Processor::members).filter(move |other| *other != self)
+    }
+
+    /// The warning for a processor whose figures no compiler has confirmed.
+    pub(crate) fn caveat(&self) -> Option<&'static str> {
+        (self.checked == Checked::SourceOnly)
+            .then_some("unverified: these figures rest on LLVM's source code alone")
     }
 
     /// The processors that run this generic target's code; none for a chip.
@@ -103,14 +125,12 @@ impl Processor {
 
     /// Whether `name` is this processor's family (`CDNA 3`), its line (`cdna`), its generation
     /// (`gfx9`) or one of TheRock's target families that it belongs to.
-    pub fn is_in_family(&self, name: &str) -> bool {
+    pub(crate) fn is_in_family(&self, name: &str) -> bool {
         let key = name.replace([' ', '-', '_'], "");
         let line = self.family.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        [self.family, line, &format!("gfx{}", self.version.major)]
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(&key))
-            || super::target_group(name.trim())
-                .is_some_and(|mut members| members.any(|m| m == self))
+        let own = [self.family, line, &format!("gfx{}", self.version.major)];
+        let mut group = super::target_group(name.trim()).into_iter().flatten();
+        own.iter().any(|known| known.eq_ignore_ascii_case(&key)) || group.any(|other| other == self)
     }
 
     /// Whether the processor has `feature`.
@@ -146,11 +166,8 @@ impl std::hash::Hash for Processor {
 /// Oldest first, and generic targets after all chips.
 impl Ord for Processor {
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        (self.is_generic, self.version, self.name).cmp(&(
-            other.is_generic,
-            other.version,
-            other.name,
-        ))
+        let key = |processor: &Self| (processor.is_generic, processor.version, processor.name);
+        key(self).cmp(&key(other))
     }
 }
 
@@ -167,17 +184,7 @@ impl fmt::Display for Processor {
 }
 
 /// Something a processor has or lacks.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
-    strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Feature {
@@ -215,12 +222,12 @@ pub struct IsaVersion {
 
 impl IsaVersion {
     /// Splits the driver's `gfx_target_version`, such as 90010.
-    pub fn from_target_version(number: u32) -> Self {
+    pub(crate) fn from_target_version(number: u32) -> Self {
         Self { major: number / 10_000, minor: number / 100 % 100, stepping: number % 100 }
     }
 
     /// Reads exactly three decimal numbers with dots between them.
-    pub fn from_dotted(text: &str) -> Option<Self> {
+    pub(crate) fn from_dotted(text: &str) -> Option<Self> {
         let mut parts = text.split('.').map(|part| part.parse().ok());
         let version =
             Self { major: parts.next()??, minor: parts.next()??, stepping: parts.next()?? };

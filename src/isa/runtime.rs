@@ -22,12 +22,12 @@ pub(super) struct Runtime {
 
 impl RocmVersion {
     /// The newest release whose loader is known to differ from the one before.
-    pub fn newest() -> Self {
+    pub(crate) fn newest() -> Self {
         RUNTIMES[RUNTIMES.len() - 1].since
     }
 
     /// The first release that loads this code object version, for a generic target or a chip.
-    pub fn first_to_load(code_object_version: u8, generic: bool) -> Option<Self> {
+    pub(crate) fn first_to_load(code_object_version: u8, generic: bool) -> Option<Self> {
         let loads = |runtime: &&Runtime| {
             runtime.max_code_object_version >= code_object_version
                 && (!generic || runtime.min_generic_version.is_some())
@@ -36,12 +36,12 @@ impl RocmVersion {
     }
 
     /// The newest code object version that this release loads.
-    pub fn max_code_object_version(self) -> u8 {
+    pub(crate) fn max_code_object_version(self) -> u8 {
         self.runtime().max_code_object_version
     }
 
     /// The lowest version of a generic target that this release loads; `None` if it loads none.
-    pub fn min_generic_version(self) -> Option<u8> {
+    pub(crate) fn min_generic_version(self) -> Option<u8> {
         self.runtime().min_generic_version
     }
 
@@ -72,5 +72,11 @@ impl FromStr for RocmVersion {
 impl fmt::Display for RocmVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.major, self.minor)
+    }
+}
+
+impl serde::Serialize for RocmVersion {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }

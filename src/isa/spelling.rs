@@ -11,7 +11,7 @@ use super::{
 /// No name is longer; the bound lets lookups work on the stack.
 const MAX_NAME_BYTES: usize = 128;
 /// What `--offload-arch` calls SPIR-V.
-pub const SPIRV_TARGET: &str = "amdgcnspirv";
+pub(crate) const SPIRV_TARGET: &str = "amdgcnspirv";
 const MAX_SUGGESTIONS: usize = 6;
 
 /// What a name stands for: a target, and the product if the name was one.
@@ -29,6 +29,14 @@ pub struct Gpu {
     pub target: TargetId,
     /// The product, if the name singles one out.
     pub product: Option<&'static Product>,
+}
+
+impl Gpu {
+    /// Refuses a generic target, where a real GPU is needed.
+    pub fn chip(self) -> Result<Self, NameError> {
+        let processor = self.target.processor;
+        if processor.is_generic { Err(NameError::Generic(processor)) } else { Ok(self) }
+    }
 }
 
 /// Why a name was not understood.
@@ -59,6 +67,9 @@ pub enum NameError {
         /// What is wrong with it.
         reason: String,
     },
+    /// A GPU is needed, and the name is that of a generic target.
+    #[error("{0} is a target and not a GPU; its chips are {chips}", chips = crate::text::join(.0.members(), ","))]
+    Generic(&'static Processor),
     /// The name is that of SPIR-V.
     #[error("{SPIRV_TARGET} is SPIR-V, which has no processor until it is loaded")]
     Spirv,
@@ -71,11 +82,8 @@ pub enum NameError {
 }
 
 fn did_you_mean(suggestions: &[&str]) -> String {
-    match suggestions {
-        [] => String::new(),
-        [only] => format!("; did you mean {only}?"),
-        [most @ .., last] => format!("; did you mean {} or {last}?", most.join(", ")),
-    }
+    let names = crate::text::listed(suggestions, "or");
+    if names.is_empty() { names } else { format!("; did you mean {names}?") }
 }
 
 impl<T: Into<TargetId>> From<T> for Gpu {
@@ -93,9 +101,8 @@ impl FromStr for Gpu {
             return Ok(processor.into());
         }
         let mut buffer = [0; MAX_NAME_BYTES];
-        let Some(lower) =
-            collect_into(name.bytes().map(|byte| byte.to_ascii_lowercase()), &mut buffer)
-        else {
+        let lower = name.bytes().map(|byte| byte.to_ascii_lowercase());
+        let Some(lower) = collect_into(lower, &mut buffer) else {
             return Err(NameError::Unknown { name: name.into(), suggestions: Vec::new() });
         };
         if let Some(gpu) = from_number_with_colons(lower) {
@@ -180,23 +187,18 @@ fn from_processor_name(name: &str) -> Option<TargetId> {
     if let Some(&index) = BY_NAME.get(name).or(BY_ALIAS.get(name)) {
         return Some((&PROCESSORS[index]).into());
     }
-    if let Some(processor) =
-        PROCESSORS.iter().find(|processor| processor.v2_xnack_name == Some(name))
-    {
+    if let Some(processor) = PROCESSORS.iter().find(|p| p.v2_xnack_name == Some(name)) {
         return Some(TargetId::new(processor, None, Some(true)));
     }
     let target_version = || name.parse().ok().map(IsaVersion::from_target_version);
-    if let Some(processor) =
-        IsaVersion::from_dotted(name).or_else(target_version).and_then(by_version)
-    {
+    let version = IsaVersion::from_dotted(name).or_else(target_version);
+    if let Some(processor) = version.and_then(by_version) {
         return Some(processor.into());
     }
     // `90a`, `gfx 90a`, `gfx11_generic` and `amdgpu9.0a`.
-    let digits =
-        |name: &'_ str| name.trim_start_matches("gfx").trim_start_matches([' ', '-', '_']).len();
     let (tail, ignored) = match name.strip_prefix("amdgpu") {
         Some(tail) => (tail, Some(b'.')),
-        None => (&name[name.len() - digits(name)..], None),
+        None => (name.trim_start_matches("gfx").trim_start_matches([' ', '-', '_']), None),
     };
     let tail = tail
         .bytes()
@@ -208,23 +210,18 @@ fn from_processor_name(name: &str) -> Option<TargetId> {
 fn from_group_or_product(stem: &str, name: &str) -> Result<Gpu, NameError> {
     let ambiguous = |candidates| NameError::Ambiguous { name: name.into(), candidates };
     if let Some(members) = target_group(stem) {
-        return match members.collect::<Vec<_>>()[..] {
-            [member] => Ok(member.into()),
-            ref members => {
-                Err(ambiguous(members.iter().map(|member| member.name.into()).collect()))
-            }
+        return match &members.collect::<Vec<_>>()[..] {
+            &[member] => Ok(member.into()),
+            several => Err(ambiguous(several.iter().map(ToString::to_string).collect())),
         };
     }
     let mut buffer = [0; MAX_NAME_BYTES];
     let key = collect_into(name_key(stem), &mut buffer).unwrap_or_default();
     if key.is_empty() && stem.contains("graphics") {
         // What the driver calls most integrated GPUs.
-        let is_integrated = |processor: &&Processor| {
-            processor.products.iter().any(|p| p.kind != ProductKind::Discrete)
-        };
-        return Err(ambiguous(
-            PROCESSORS.iter().filter(is_integrated).map(|p| p.name.into()).collect(),
-        ));
+        let is_integrated = |product: &Product| product.kind != ProductKind::Discrete;
+        let integrated = PROCESSORS.iter().filter(|p| p.products.iter().any(is_integrated));
+        return Err(ambiguous(integrated.map(ToString::to_string).collect()));
     }
     let Some(&matches) = BY_PRODUCT.get(key) else {
         return Err(NameError::Unknown { name: name.into(), suggestions: suggestions(key) });
@@ -279,10 +276,8 @@ fn suggestions(key: &str) -> Vec<&'static str> {
     if let Some(processor) = PROCESSORS.iter().find(in_decimal) {
         return vec![processor.name];
     }
-    let processors = BY_NAME
-        .entries()
-        .chain(BY_ALIAS.entries())
-        .map(|(known, _)| (known.replace('-', ""), *known));
+    let names = BY_NAME.keys().chain(BY_ALIAS.keys());
+    let processors = names.map(|known| (known.replace('-', ""), *known));
     let products = BY_PRODUCT.entries().map(|(known, matches)| {
         let product = product_of(&matches[0]);
         (known.to_string(), product.codename.filter(|_| matches[0].2).unwrap_or(product.name))
@@ -298,10 +293,6 @@ fn suggestions(key: &str) -> Vec<&'static str> {
     ranked.sort_unstable();
     ranked.dedup();
     let best = ranked.first().map(|&(distance, _)| distance);
-    ranked
-        .iter()
-        .filter(|(distance, _)| Some(*distance) == best)
-        .take(MAX_SUGGESTIONS)
-        .map(|&(_, shown)| shown)
-        .collect()
+    ranked.retain(|&(distance, _)| Some(distance) == best);
+    ranked.iter().take(MAX_SUGGESTIONS).map(|&(_, shown)| shown).collect()
 }

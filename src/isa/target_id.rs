@@ -16,6 +16,8 @@ use super::{Gpu, NameError, Processor};
 /// # Ok::<(), isa_info::isa::NameError>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
+#[cfg_attr(feature = "schema", schemars(description = "Such as gfx90a:sramecc+:xnack-"))]
 pub struct TargetId {
     /// The processor or generic target.
     pub processor: &'static Processor,
@@ -36,12 +38,12 @@ impl TargetId {
     }
 
     /// This target as a running GPU has it: open settings become `sramecc+` and `xnack-`.
-    pub fn as_device(self) -> Self {
+    pub(crate) fn as_device(self) -> Self {
         Self::new(self.processor, self.sramecc.or(Some(true)), self.xnack.or(Some(false)))
     }
 
     /// The pieces of its text; an open setting gives an empty one.
-    pub fn parts(self) -> [&'static str; 3] {
+    pub(crate) fn parts(self) -> [&'static str; 3] {
         let suffix = |setting: Option<bool>, on, off| {
             setting.map_or("", |is_on| if is_on { on } else { off })
         };
@@ -52,13 +54,26 @@ impl TargetId {
         ]
     }
 
-    /// Whether code for `other` can serve this target: the same processor, and no setting that
-    /// the two state differently.
-    pub fn overlaps(self, other: TargetId) -> bool {
+    /// Whether code for this target runs on `device`: it is for that processor or its generic
+    /// target, and states no setting that `device` states differently.
+    ///
+    /// ```
+    /// let code: isa_info::isa::TargetId = "gfx11-generic".parse()?;
+    /// assert!(code.runs_on("gfx1151".parse()?) && !code.runs_on("gfx1030".parse()?));
+    /// # Ok::<(), isa_info::isa::NameError>(())
+    /// ```
+    pub fn runs_on(self, device: TargetId) -> bool {
+        device.processor.runs_code_of(self.processor) && self.settings_agree(device)
+    }
+
+    /// Whether both are for one processor, and some GPU has the settings of both.
+    pub(crate) fn overlaps(self, other: TargetId) -> bool {
+        self.processor == other.processor && self.settings_agree(other)
+    }
+
+    fn settings_agree(self, other: TargetId) -> bool {
         let agree = |a: Option<bool>, b: Option<bool>| a.is_none() || b.is_none() || a == b;
-        self.processor == other.processor
-            && agree(self.sramecc, other.sramecc)
-            && agree(self.xnack, other.xnack)
+        agree(self.sramecc, other.sramecc) && agree(self.xnack, other.xnack)
     }
 }
 
@@ -97,16 +112,5 @@ impl Serialize for TargetId {
 impl<'de> Deserialize<'de> for TargetId {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-    }
-}
-
-#[cfg(feature = "schema")]
-impl schemars::JsonSchema for TargetId {
-    fn schema_name() -> std::borrow::Cow<'static, str> {
-        "TargetId".into()
-    }
-
-    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({ "type": "string", "description": "A target ID such as gfx90a:sramecc+:xnack-" })
     }
 }

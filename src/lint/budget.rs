@@ -1,107 +1,85 @@
 //! Limits on a kernel's figures.
 
-use strum::{EnumCount, VariantArray};
+use super::finding::Diagnostic;
+use super::kernel_rules::{launch_text, more_waves_text};
+use crate::kernels::{Effect, Figure, KernelRecord};
 
-use super::finding::Objection;
-use super::kernel_rules::{Subject, launch_text, more_waves_text};
-use crate::text::count;
-use crate::units::exact_bytes;
-
-/// What a budget can limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, VariantArray)]
-pub(super) enum Figure {
-    Waves,
-    Vgprs,
-    Sgprs,
-    Lds,
-    Scratch,
-    VgprSpills,
-    SgprSpills,
+/// The least waves, or the most of any other figure.
+#[derive(Clone, Copy)]
+pub(super) struct Limit {
+    pub figure: Figure,
+    pub amount: u32,
+    /// The line of the config that set it.
+    pub line: Option<usize>,
 }
 
-impl Figure {
-    fn of(self, kernel: Subject<'_>) -> Option<u32> {
-        let record = kernel.record;
-        match self {
-            Self::Waves => record.waves_per_simd,
-            Self::Vgprs => record.vgpr_count,
-            Self::Sgprs => record.sgpr_count,
-            Self::Lds => record.total_lds_bytes(),
-            Self::Scratch => record.scratch_bytes.filter(|_| !kernel.has_dynamic_stack()),
-            Self::VgprSpills => record.vgpr_spills,
-            Self::SgprSpills => record.sgpr_spills,
+impl Limit {
+    pub fn missed_by(self, record: &KernelRecord) -> Option<Diagnostic> {
+        // With a dynamic stack, the scratch is only a lower bound.
+        let is_exact = self.figure != Figure::ScratchBytes || !record.has_dynamic_stack();
+        let limit = u64::from(self.amount);
+        match (self.figure.of(record).filter(|_| is_exact), self.figure.effect()) {
+            (None, _) => Some(self.describe_unknown(record)),
+            (Some(waves), Effect::Waves) => {
+                (waves < limit).then(|| self.describe_too_few(record, waves))
+            }
+            (Some(amount), _) => (amount > limit).then(|| self.describe_too_many(record, amount)),
         }
     }
 
-    fn text(self, amount: u32) -> String {
-        match self {
-            Self::Waves => format!("{} per SIMD", count(amount, "wave")),
-            Self::Vgprs => count(amount, "VGPR"),
-            Self::Sgprs => count(amount, "SGPR"),
-            Self::Lds => format!("{} of LDS", exact_bytes(amount)),
-            Self::Scratch => format!("{} of scratch", exact_bytes(amount)),
-            Self::VgprSpills => count(amount, "spilled VGPR"),
-            Self::SgprSpills => count(amount, "spilled SGPR"),
+    fn text(self, record: &KernelRecord, amount: u64) -> String {
+        // Without AGPRs the two are one figure, and this is its usual name.
+        let is_vgprs = self.figure == Figure::VgprCount && !record.has_agprs();
+        if is_vgprs { Figure::Vgprs } else { self.figure }.amount_text(amount)
+    }
+
+    fn how_to_change(self) -> String {
+        match self.line {
+            Some(line) => format!("change the budget on line {line} of the config"),
+            None => "lower the minimum".into(),
         }
     }
-}
 
-/// The limit in force for each figure of one kernel, with the config's line that set it.
-#[derive(Default)]
-pub(super) struct Limits([Option<(u32, Option<usize>)>; Figure::COUNT]);
-
-impl Limits {
-    pub fn set(&mut self, figure: Figure, limit: u32, line: Option<usize>) {
-        self.0[figure as usize] = Some((limit, line));
+    fn describe_unknown(self, record: &KernelRecord) -> Diagnostic {
+        Diagnostic::new(
+            format!(
+                "the figure for its budget of {} is unknown",
+                self.text(record, self.amount.into())
+            ),
+            format!(
+                "exempt it from regression with an [[allow]] entry, or {}",
+                self.how_to_change()
+            ),
+        )
     }
 
-    pub fn missed_by(&self, kernel: Subject<'_>) -> Option<Objection> {
-        let limits = Figure::VARIANTS.iter().zip(self.0);
-        Objection::joined(limits.filter_map(|(&figure, set)| miss(kernel, figure, set?)))
+    fn describe_too_many(self, record: &KernelRecord, amount: u64) -> Diagnostic {
+        let excess = amount - u64::from(self.amount);
+        let [mut used, limit, saving] =
+            [amount, self.amount.into(), excess].map(|n| self.text(record, n));
+        if self.figure == Figure::VgprCount && record.has_agprs() {
+            used += " (VGPRs and AGPRs)";
+        }
+        let help = format!("save {saving}, or {}", self.how_to_change());
+        Diagnostic::new(format!("{used}, over the budget of {limit}"), help).weighing(excess)
     }
-}
 
-fn miss(
-    kernel: Subject<'_>,
-    figure: Figure,
-    (limit, line): (u32, Option<usize>),
-) -> Option<Objection> {
-    let record = kernel.record;
-    let change = || match line {
-        Some(line) => format!("change the budget on line {line} of the config"),
-        None => "lower the minimum".into(),
-    };
-    let Some(amount) = figure.of(kernel) else {
-        return Some(Objection::new(
-            format!("the figure for its budget of {} is unknown", figure.text(limit)),
-            format!("exempt it from regression with an [[allow]] entry, or {}", change()),
-        ));
-    };
-    if figure != Figure::Waves {
-        return (amount > limit).then(|| {
-            let message =
-                format!("{}, over the budget of {}", figure.text(amount), figure.text(limit));
-            let help = format!("save {}, or {}", figure.text(amount - limit), change());
-            Objection::new(message, help).weighing(amount - limit)
-        });
-    }
-    (amount < limit).then(|| {
-        let advice = record.occupancy.and_then(|occupancy| match occupancy.budget(limit) {
+    fn describe_too_few(self, record: &KernelRecord, waves: u64) -> Diagnostic {
+        let least = self.amount;
+        let advice = record.occupancy.and_then(|occupancy| match occupancy.budget(least) {
             Some(budget) => Some(format!("use at most {}", occupancy.lowered_text(&budget)?)),
-            None => occupancy.no_budget_text(limit),
+            None => occupancy.no_budget_text(least),
         });
-        let cause = match amount {
+        let advice = advice.unwrap_or_else(|| more_waves_text(record));
+        let cause = match waves {
             0 => String::new(),
             _ => format!(", limited by {}", record.limited_by()),
         };
-        Objection::new(
-            format!(
-                "{} {}{cause}, under the minimum of {limit}",
-                figure.text(amount),
-                launch_text(record)
-            ),
-            format!("{}; or {}", advice.unwrap_or_else(|| more_waves_text(record)), change()),
+        let (resident, launch) = (self.text(record, waves), launch_text(record));
+        Diagnostic::new(
+            format!("{resident} {launch}{cause}, under the minimum of {least}"),
+            format!("{advice}; or {}", self.how_to_change()),
         )
-        .weighing(limit - amount)
-    })
+        .weighing(u64::from(least) - waves)
+    }
 }

@@ -1,15 +1,16 @@
-//! What a rule objects to.
+//! What a rule has to say.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use indexmap::map::Entry;
 use serde::Serialize;
 
 use super::{Level, Rule};
-use crate::scan::KernelRecord;
+use crate::grouping::IndexMap;
+use crate::isa::Target;
+use crate::scan::{KernelRecord, Place};
 
-/// One rule's objection to a kernel on one target, or to a file.
+/// What one rule found in a kernel on one target, or in a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -18,12 +19,12 @@ pub struct Finding {
     pub rule: Rule,
     /// Whether it fails the check.
     pub level: Level,
-    /// The input file; null if it concerns several inputs together.
-    pub file: Option<Arc<str>>,
-    /// The binary's path inside that file, if it is an archive or package.
-    pub member: Option<Arc<str>>,
+    /// The binary; `None` if it concerns several inputs together.
+    #[serde(flatten, serialize_with = "Place::serialize_optional")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::container::OptionalPlace"))]
+    pub place: Option<Place>,
     /// The target; null if it concerns none or several.
-    pub target: Option<String>,
+    pub target: Option<Target>,
     /// The kernel's mangled name; null if it concerns no single kernel.
     pub kernel: Option<Arc<str>>,
     /// What is wrong, with the figures.
@@ -32,97 +33,87 @@ pub struct Finding {
     pub help: String,
     /// Orders the findings of one rule: the greater is the worse.
     #[serde(skip)]
-    pub(super) weight: u32,
+    pub(super) weight: u64,
 }
 
-/// What a rule has to say, before it has a level and a place.
-pub(super) struct Objection {
-    pub message: String,
-    pub help: String,
-    pub weight: u32,
+/// A rule that is on, with its level.
+pub(super) type Enabled = (Rule, Level);
+
+/// The words of a finding, before it has a level and a place. It can have several parts.
+#[derive(Default)]
+pub(super) struct Diagnostic {
+    pub messages: Vec<String>,
+    pub helps: Vec<String>,
+    pub weight: u64,
 }
 
-impl Objection {
+impl Diagnostic {
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { message: message.into(), help: help.into(), weight: 0 }
+        Self { messages: vec![message.into()], helps: vec![help.into()], weight: 0 }
     }
 
-    pub fn weighing(self, weight: u32) -> Self {
-        Self { weight, ..self }
+    pub fn weighing(self, weight: impl Into<u64>) -> Self {
+        Self { weight: weight.into(), ..self }
     }
 
-    /// All of `parts` as one, with each distinct help once.
-    pub fn joined(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
-        parts.into_iter().reduce(|mut all, part| {
-            for (text, more) in [(&mut all.message, part.message), (&mut all.help, part.help)] {
-                if !more.is_empty() && !text.contains(&more) {
-                    text.extend([if text.is_empty() { "" } else { "; " }, &more]);
+    pub fn is_empty(&self) -> bool {
+        self.messages.is_empty()
+    }
+
+    /// Adds what `other` says and this does not yet.
+    pub fn add(&mut self, other: Self) {
+        for (own, more) in [(&mut self.messages, other.messages), (&mut self.helps, other.helps)] {
+            for text in more {
+                if !own.contains(&text) {
+                    own.push(text);
                 }
             }
-            Self { weight: all.weight.max(part.weight), ..all }
-        })
+        }
+        self.weight = self.weight.max(other.weight);
     }
 
     pub fn about_file(
         self,
-        (rule, level): (Rule, Level),
-        file: Option<Arc<str>>,
-        target: Option<String>,
+        (rule, level): Enabled,
+        place: Option<Place>,
+        target: Option<Target>,
     ) -> Finding {
-        let Self { message, help, weight } = self;
-        Finding { rule, level, file, member: None, target, kernel: None, message, help, weight }
+        let (message, help, weight) =
+            (self.messages.join("; "), self.helps.join("; "), self.weight);
+        Finding { rule, level, place, target, kernel: None, message, help, weight }
     }
 
-    pub fn about_kernel(self, verdict: (Rule, Level), record: &KernelRecord) -> Finding {
+    pub fn about_kernel(self, enabled: Enabled, record: &KernelRecord) -> Finding {
         Finding {
-            member: record.member.clone(),
             kernel: Some(Arc::clone(&record.name)),
-            ..self.about_file(verdict, Some(Arc::clone(&record.file)), Some(record.target_label()))
+            ..self.about_file(enabled, Some(record.place.clone()), Some(record.compiled_for()))
         }
     }
 }
 
-impl Finding {
-    /// The file, with the path inside it if it is an archive.
-    pub fn place(&self) -> Option<String> {
-        let file = self.file.as_ref()?;
-        Some(self.member.as_ref().map_or(file.to_string(), |member| format!("{file} > {member}")))
-    }
-}
+type Key = (Rule, Option<Place>, Option<Target>, Option<Arc<str>>);
 
-type Key = (Rule, Option<Arc<str>>, Option<String>, Option<Arc<str>>);
-
-/// Keeps one finding for each rule, file, target and kernel name: the worst.
+/// Keeps one finding for each rule, place, target and kernel name: the worst.
 #[derive(Default)]
-pub(super) struct Findings {
-    list: Vec<Finding>,
-    positions: HashMap<Key, usize>,
-}
-
-impl Extend<Finding> for Findings {
-    fn extend<I: IntoIterator<Item = Finding>>(&mut self, findings: I) {
-        for new in findings {
-            let key = (new.rule, new.file.clone(), new.target.clone(), new.kernel.clone());
-            match self.positions.entry(key) {
-                Entry::Occupied(position) => {
-                    let old = &mut self.list[*position.get()];
-                    if new.weight > old.weight {
-                        *old = new;
-                    }
-                }
-                Entry::Vacant(position) => {
-                    position.insert(self.list.len());
-                    self.list.push(new);
-                }
-            }
-        }
-    }
-}
+pub(super) struct Findings(IndexMap<Key, Finding>);
 
 impl Findings {
+    pub fn add(&mut self, new: Finding) {
+        match self.0.entry((new.rule, new.place.clone(), new.target, new.kernel.clone())) {
+            Entry::Occupied(mut old) if new.weight > old.get().weight => drop(old.insert(new)),
+            Entry::Occupied(_) => {}
+            Entry::Vacant(room) => drop(room.insert(new)),
+        }
+    }
+
+    pub fn add_all(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        findings.into_iter().for_each(|finding| self.add(finding));
+    }
+
     /// Errors first, then by rule, then in the order of the inputs.
-    pub fn sorted(mut self) -> Vec<Finding> {
-        self.list.sort_by_cached_key(|finding| (std::cmp::Reverse(finding.level), finding.rule));
-        self.list
+    pub fn sorted(self) -> Vec<Finding> {
+        let mut list: Vec<_> = self.0.into_values().collect();
+        list.sort_by_cached_key(|finding| (finding.level != Level::Error, finding.rule));
+        list
     }
 }

@@ -1,6 +1,7 @@
 //! Findings as people read them: a kernel's targets and a template's instances together.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::{Finding, Rule};
 use crate::code_object::demangle;
@@ -14,8 +15,7 @@ const SHOWN_INSTANCES: usize = 3;
 
 /// The findings of one rule about one kernel or template in one file. Its texts are free of
 /// control characters.
-#[derive(Debug)]
-pub struct Group<'a> {
+pub(crate) struct Group<'a> {
     /// The findings of each instance. Both levels have the worst first.
     instances: Vec<Vec<&'a Finding>>,
 }
@@ -25,10 +25,10 @@ impl<'a> Group<'a> {
         // A finding about a whole file joins only those that say the same of another target.
         let subject = |finding: &'a Finding| finding.kernel.as_deref().ok_or(&finding.message);
         let mut instances =
-            grouped(findings, |finding| (finding.rule, &finding.file, subject(finding)));
+            grouped(findings, |finding| (finding.rule, &finding.place, subject(finding)));
         instances.iter_mut().for_each(|all| all.sort_by_key(|finding| Reverse(finding.weight)));
         let groups = grouped(instances, |all| {
-            (all[0].rule, &all[0].file, subject(all[0]).map(|name| demangle(name).template()))
+            (all[0].rule, &all[0].place, subject(all[0]).map(|name| demangle(name).template()))
         });
         let group = |mut instances: Vec<Vec<&'a Finding>>| {
             instances.sort_by_key(|all| Reverse(all[0].weight));
@@ -58,7 +58,7 @@ impl<'a> Group<'a> {
 
     /// The file, with the targets if neither heading nor details name them.
     pub fn place(&self) -> Option<String> {
-        let mut place = self.worst().place()?;
+        let mut place = self.worst().place.as_ref()?.to_string();
         let targets = targets(&self.instances[0]);
         if self.worst().rule == Rule::NotChecked && !targets.is_empty() {
             place = format!("{place} ({targets})");
@@ -93,15 +93,29 @@ impl<'a> Group<'a> {
     pub fn help(&self) -> String {
         printable(&self.worst().help).into()
     }
+
+    /// What stands under the heading, in the manner of rustc.
+    pub fn lines(&self, all: bool) -> Vec<(Line, String)> {
+        let mut lines = Vec::from_iter(self.place().map(|place| (Line::Place, place)));
+        lines.extend(self.details(all).into_iter().map(|detail| (Line::Detail, detail)));
+        lines.extend([(Line::Why, self.worst().rule.why().into()), (Line::Help, self.help())]);
+        lines
+    }
+}
+
+/// A kind of line under a heading. It displays as the line's margin.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+pub(crate) enum Line {
+    #[strum(to_string = " -->")]
+    Place,
+    #[strum(to_string = "  |")]
+    Detail,
+    #[strum(to_string = "  = why:")]
+    Why,
+    #[strum(to_string = "  = help:")]
+    Help,
 }
 
 fn targets(findings: &[&Finding]) -> String {
-    target_list(findings.iter().flat_map(|finding| &finding.target))
-}
-
-/// The labels with gfx90a before gfx1100.
-pub(super) fn target_list<'a>(labels: impl IntoIterator<Item = &'a String>) -> String {
-    let mut labels: Vec<_> = labels.into_iter().collect();
-    labels.sort_by_key(|&label| (label.find(':').unwrap_or(label.len()), label));
-    join(labels, ", ")
+    join(findings.iter().filter_map(|finding| finding.target).collect::<BTreeSet<_>>(), ", ")
 }

@@ -1,20 +1,20 @@
 //! Checks of built GPU code against rules, budgets and a baseline.
 //!
 //! ```
-//! use isa_info::lint::{Config, Linter, Outcome, Rule};
-//! use isa_info::scan::Scanner;
+//! use isa_info::Request;
+//! use isa_info::lint::{Linter, Outcome, Rule};
 //!
-//! let linter = Linter::new(Config::default()).require_target("gfx90a;gfx942");
-//! let report = linter.check(&Scanner::new(), ["tests/fixtures/library.so"])?;
+//! let linter = Linter::new().require_targets(["gfx90a;gfx942"]);
+//! let report = linter.check(&Request::new(), ["tests/fixtures/library.so"])?;
 //! assert_eq!(report.outcome, Outcome::Failed);
 //! assert_eq!(report.findings[0].rule, Rule::MissingTarget);
-//! assert_eq!(report.findings[0].target.as_deref(), Some("gfx942"));
+//! assert_eq!(report.findings[0].target.unwrap().to_string(), "gfx942");
 //! # Ok::<(), isa_info::lint::LintError>(())
 //! ```
 
+mod accept;
 mod baseline;
 mod budget;
-mod config;
 mod file_rules;
 mod finding;
 mod group;
@@ -22,12 +22,15 @@ mod kernel_rules;
 mod linter;
 mod policy;
 mod report;
-mod rule;
+mod required;
 mod run;
 
-pub use config::{Config, ConfigError};
+pub(crate) use accept::accept_command;
 pub use finding::Finding;
-pub use group::Group;
+pub(crate) use group::{Group, Line};
 pub use linter::{LintError, Linter};
-pub use report::{Outcome, Report};
-pub use rule::{Level, Rule, UnknownRule};
+pub use report::{LintReport, Outcome};
+pub(crate) use required::Required;
+
+pub use crate::config::{Config, ConfigError};
+pub use crate::rule::{Level, Rule, UnknownRule};

@@ -1,202 +1,182 @@
 //! One check: what each code object gives, and how the parts add up to a report.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::baseline::Baseline;
-use super::file_rules::{self, Required};
-use super::finding::{Findings, Objection};
-use super::kernel_rules::Subject;
+use super::baseline::{self, Gate};
+use super::finding::{Diagnostic, Findings};
+use super::kernel_rules::KERNEL_RULES;
 use super::policy::Policy;
-use super::{Finding, Level, LintError, Outcome, Report, Rule};
-use crate::compat::{Collector, Entry};
-use crate::diff::Snapshot;
-use crate::scan::{Object, Summary};
-use crate::text::{count, join};
+use super::required::Required;
+use super::{Finding, Level, LintError, LintReport, Outcome, Rule, file_rules};
+use crate::diff::{Entry, Snapshot};
+use crate::isa::Target;
+use crate::loader::binaries;
+use crate::scan::{Gap, KernelRecord, Nothing, Object, Place, Summary};
 
 /// What one code object adds to a check. Parts are made in parallel.
 pub(super) struct Part {
-    header: Entry,
-    kernels: usize,
+    /// `None` if it has no kernel.
+    target: Option<Target>,
     findings: Vec<Finding>,
     /// Against a baseline, kernels are judged only once they have been paired.
-    snapshot: Option<Snapshot>,
+    entries: Vec<Entry>,
 }
 
 impl Part {
-    pub fn of(object: &Object, policy: &Policy<'_>) -> Self {
+    pub fn of(object: Object, policy: &Policy<'_>) -> Self {
         let (target, kernels) = (object.code.target, &object.code.kernels);
-        let mut part =
-            Self { header: object.into(), kernels: 0, findings: Vec::new(), snapshot: None };
-        if !policy.wants(target) {
-            return part;
-        }
-        part.kernels = kernels.len();
-        policy.watch(kernels, target);
-        if policy.linter.config.baseline.is_some() {
-            part.snapshot = Some(Snapshot::of_object(object, |t, kernel| policy.launch(t, kernel)));
-        }
-        let regression = policy.on(Rule::Regression);
-        let mut has_unknown = false;
-        for (kernel, record) in object.records_with(|kernel| policy.launch(target, kernel)) {
+        policy.watch(kernels, target.id());
+        let has_baseline = policy.config.baseline.is_some();
+        let (mut findings, mut has_unknown) = (Vec::new(), false);
+        let rules: Vec<_> = KERNEL_RULES
+            .iter()
+            .filter_map(|rule| Some((rule, policy.enabled(rule.rule)?)))
+            .collect();
+        for record in policy.request.records(&object) {
             has_unknown |= record.waves_per_simd.is_none();
-            if part.snapshot.is_some() {
+            if has_baseline {
                 continue;
             }
-            let subject = Subject { kernel, record: &record };
-            let is_excused = |rule| policy.excuses(rule, Some(&kernel.name), target);
-            for &verdict @ (rule, _) in &policy.kernel_rules {
-                if policy.breaks(subject, rule) && !is_excused(rule) {
-                    part.findings.push(subject.objection(rule).about_kernel(verdict, &record));
+            for &(rule, enabled) in &rules {
+                if (rule.is_broken_by)(&record, &policy.config)
+                    && !policy.excuses(rule.rule, Some(&record.name), record.target)
+                {
+                    findings.push((rule.describe)(&record).about_kernel(enabled, &record));
                 }
             }
-            if let Some(verdict) = regression
-                && let Some(miss) = policy.limits(&record).missed_by(subject)
-                && !is_excused(Rule::Regression)
-            {
-                part.findings.push(miss.about_kernel(verdict, &record));
-            }
+            findings.extend(missed_budgets(policy, &record));
         }
         if has_unknown {
-            part.findings.extend(file_rules::unknown_occupancy(policy, object));
+            findings.extend(file_rules::unknown_occupancy(policy, &object));
         }
-        part
+        let target = (!kernels.is_empty()).then_some(target);
+        let entries = if has_baseline { Entry::all_of(object, policy.request) } else { Vec::new() };
+        Self { target, findings, entries }
     }
+}
+
+fn missed_budgets(policy: &Policy<'_>, record: &KernelRecord) -> Option<Finding> {
+    if !policy.has_budgets() {
+        return None;
+    }
+    let (enabled, missed) = (policy.enabled(Rule::Regression)?, policy.missed_budgets(record));
+    if missed.is_empty() || policy.excuses(Rule::Regression, Some(&record.name), record.target) {
+        return None;
+    }
+    Some(missed.about_kernel(enabled, record))
 }
 
 pub(super) struct Run<'a> {
     policy: &'a Policy<'a>,
-    inputs: Vec<Arc<str>>,
     required: Required,
-    baseline: Option<Baseline>,
-    collector: Collector,
+    baseline: Option<Snapshot>,
+    entries: Vec<Entry>,
     findings: Findings,
-    kernels: u64,
-    /// Targets of the kernels that were checked, and of all code objects.
-    targets: BTreeSet<String>,
-    present: BTreeSet<String>,
-    has_wanted_code: bool,
-    pub is_filtered: bool,
+    /// Of the kernels that were checked.
+    targets: BTreeSet<Target>,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(policy: &'a Policy<'a>, inputs: Vec<Arc<str>>) -> Result<Self, LintError> {
-        let linter = policy.linter;
-        Ok(Self {
-            policy,
-            inputs,
-            required: Required::parse(&linter.config.required)?,
-            baseline: linter
-                .config
-                .baseline()
-                .map(|path| Baseline::load(policy, path))
-                .transpose()?,
-            collector: Collector::default(),
-            findings: Findings::default(),
-            kernels: 0,
-            targets: BTreeSet::new(),
-            present: BTreeSet::new(),
-            has_wanted_code: false,
-            is_filtered: !linter.targets.is_empty() || !linter.patterns.is_empty(),
-        })
-    }
-
-    pub fn add(&mut self, Part { header, kernels, findings, snapshot }: Part) {
-        self.kernels += kernels as u64;
-        self.targets.extend((kernels > 0).then(|| header.label()));
-        self.present.insert(header.label());
-        self.has_wanted_code |= self.policy.wants(header.target);
-        self.collector.add(header);
-        self.findings.extend(findings);
-        if let Some((baseline, snapshot)) = self.baseline.as_mut().zip(snapshot) {
-            baseline.add(snapshot);
-        }
-    }
-
-    pub fn finish(mut self, summary: &Summary) -> Report {
-        let (policy, config) = (self.policy, &self.policy.linter.config);
-        let is_scan_narrowed = !summary.other_targets.is_empty();
-        self.present.extend(summary.other_targets.iter().cloned());
-        let mut warnings = Vec::from_iter(summary.links_text());
-        if self.kernels > 0 && !self.is_filtered && !is_scan_narrowed {
-            warnings.extend(policy.unmatched());
-        }
-
-        let binaries = std::mem::take(&mut self.collector).finish(summary);
-        if !is_scan_narrowed {
-            self.findings.extend(self.required.missing(policy, &binaries));
-        } else if !config.required.is_empty() {
-            warnings.push("required targets were not checked, as the scan left targets out".into());
-        }
-        self.findings.extend(file_rules::too_new(policy, &binaries));
-        self.findings.extend(file_rules::not_checked(policy, summary));
-        let mut known = 0;
-        // A build whose GPU part is off has lost no target.
-        if let Some(baseline) = self.baseline.take().filter(|_| !self.present.is_empty()) {
-            known = baseline.judge(policy, &self.inputs, summary, &mut self.findings);
-        }
-
-        let is_empty = self.kernels == 0 && policy.setting(Rule::NoDeviceCode).is_some();
-        let nothing_checked = if is_empty && summary.problems.is_empty() {
-            self.explain_nothing(summary)
-        } else {
-            None
+    pub fn new(policy: &'a Policy<'a>) -> Result<Self, LintError> {
+        let required = Required::parse(&policy.config.required)?;
+        let baseline = match &policy.config.baseline {
+            Some(path) => Some(Snapshot::load(policy.request, &path.into())?),
+            None => None,
         };
+        let (entries, findings, targets) = Default::default();
+        Ok(Self { policy, required, baseline, entries, findings, targets })
+    }
+
+    pub fn add(&mut self, part: Part) {
+        self.targets.extend(part.target);
+        self.findings.add_all(part.findings);
+        self.entries.extend(part.entries);
+    }
+
+    pub fn finish(mut self, mut summary: Summary) -> LintReport {
+        let policy = self.policy;
+        self.judge_files(&mut summary);
+        let (gate, summary) = self.judge_against_baseline(summary);
+        let nothing = summary.nothing().filter(|_| policy.setting(Rule::NoDeviceCode).is_some());
+        let nothing_checked = nothing.clone().filter(|why| !self.has_told(why, &summary));
+
         let findings = self.findings.sorted();
         let outcome = if !summary.problems.is_empty() {
             Outcome::Unreadable
-        } else if is_empty {
+        } else if nothing.is_some() {
             Outcome::NothingChecked
         } else if findings.iter().any(|finding| finding.level == Level::Error) {
             Outcome::Failed
         } else {
             Outcome::Passed
         };
-        let files = policy.linter.settings_files().map(|path| path.display().to_string());
-        let rocm = config.rocm.map(|release| format!("ROCm {release}"));
-        Report {
+        let files = policy.config.files().map(|path| path.display().to_string());
+        let rocm = policy.config.rocm.map(|release| format!("ROCm {release}"));
+        let checked_against: Vec<_> = files.chain(self.required.text()).chain(rocm).collect();
+        let mut report = LintReport {
+            passed: outcome == Outcome::Passed,
+            headline: String::new(),
             outcome,
-            findings,
-            kernels_checked: self.kernels,
-            targets: self.targets,
+            kernels_checked: summary.kernels,
             nothing_checked,
-            warnings,
-            known,
+            findings,
+            known: gate.as_ref().map_or(0, |gate| gate.known),
             exempt: policy.exempt.load(Relaxed),
-            summary: Summary::default(),
-            checked_against: files.chain(self.required.text()).chain(rocm).collect(),
-        }
+            warnings: warnings(policy, &summary),
+            summary,
+            baseline: policy.config.baseline.clone().zip(gate),
+        };
+        report.headline = report.headline_for(&self.targets, &checked_against);
+        report
     }
 
-    /// Why no kernel was checked; or else adds the finding that there is no device code at all.
-    fn explain_nothing(&mut self, summary: &Summary) -> Option<String> {
-        let linter = self.policy.linter;
-        let inputs =
-            if self.inputs.is_empty() { "the input".into() } else { join(&self.inputs, ", ") };
-        let reason = if self.has_wanted_code && !linter.patterns.is_empty() {
-            let patterns = join(&linter.patterns, " or ");
-            format!(
-                "no kernel in {inputs} matches {patterns}; a pattern covers the whole name, as in '*gemm*'"
-            )
-        } else if self.has_wanted_code {
-            format!("{inputs} holds {} and no kernel", count(summary.code_objects, "code object"))
-        } else if !self.present.is_empty() {
-            let wanted = match &linter.targets[..] {
-                [] => "the selected targets".into(),
-                targets => join(targets, ", "),
-            };
-            format!("no code for {wanted} in {inputs}; there is {}", join(&self.present, ", "))
-        } else if !summary.unexamined.is_empty() || !summary.split_libraries.is_empty() {
-            format!("no machine code for an AMD GPU in {inputs}")
-        } else {
-            let message = format!("no code object, bundle or kpack reference in {inputs}");
-            let Some(verdict) = self.policy.on(Rule::NoDeviceCode) else { return Some(message) };
-            let help = "check the path and that the build's GPU backend is on; if it is optional, pass --allow-empty or set allow-empty = true";
-            let file = self.inputs.first().cloned();
-            self.findings.extend([Objection::new(message, help).about_file(verdict, file, None)]);
-            return None;
-        };
-        Some(reason)
+    fn judge_files(&mut self, summary: &mut Summary) {
+        let headers = std::mem::take(&mut summary.headers);
+        if self.policy.judges_whole_files() {
+            let binaries = binaries(&headers, &summary.split_libraries);
+            self.findings.add_all(self.required.missing(self.policy, &binaries));
+            self.findings.add_all(file_rules::too_new(self.policy, &binaries));
+        }
+        self.findings.add_all(file_rules::not_checked(self.policy, summary));
     }
+
+    fn judge_against_baseline(&mut self, summary: Summary) -> (Option<Gate>, Summary) {
+        // A build whose GPU part is off has lost no target.
+        let has_code = !summary.targets.is_empty() || !summary.other_targets.is_empty();
+        let Some(old) = self.baseline.take().filter(|_| has_code) else { return (None, summary) };
+        let new = Snapshot { entries: std::mem::take(&mut self.entries), summary };
+        (Some(baseline::judge(self.policy, &old, &new, &mut self.findings)), new.summary)
+    }
+
+    /// Whether a problem says why nothing was checked, or a finding that this adds.
+    fn has_told(&mut self, nothing: &Nothing, summary: &Summary) -> bool {
+        let (Nothing::NoDeviceCode { inputs }, Some(enabled)) =
+            (nothing, self.policy.enabled(Rule::NoDeviceCode))
+        else {
+            return !summary.problems.is_empty();
+        };
+        let diagnostic = Diagnostic::new(
+            format!("no code object, bundle or kpack reference in {inputs}"),
+            "check the path and that the build's GPU backend is on; if it is optional, set allow-empty",
+        );
+        self.findings.add(diagnostic.about_file(
+            enabled,
+            summary.inputs.first().map(Place::of_file),
+            None,
+        ));
+        true
+    }
+}
+
+fn warnings(policy: &Policy<'_>, summary: &Summary) -> Vec<String> {
+    let links = summary.gaps().into_iter().filter(|gap| matches!(gap, Gap::Links(_)));
+    let mut warnings: Vec<_> = links.map(|gap| gap.to_string()).collect();
+    if summary.kernels > 0 && policy.request.selection().keeps_all() {
+        warnings.extend(policy.unmatched());
+    }
+    if policy.has_budgets() && policy.enabled(Rule::Regression).is_none() {
+        warnings.push("no budget was checked, since the rule regression is off".into());
+    }
+    warnings
 }

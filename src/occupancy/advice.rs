@@ -76,14 +76,8 @@ impl Occupancy {
                 (total / self.waves_of(groups)).saturating_sub(pool.trap_reserve.unwrap_or(0));
             most.min(share - share % granule)
         });
-        let lds_bytes = self.lds_allowing(groups);
-        Some(Budget {
-            waves_per_simd: self.waves_of(groups),
-            vgprs,
-            agprs,
-            sgprs: Some(sgprs),
-            lds_bytes,
-        })
+        let (waves_per_simd, lds_bytes) = (self.waves_of(groups), self.lds_allowing(groups));
+        Some(Budget { waves_per_simd, vgprs, agprs, sgprs: Some(sgprs), lds_bytes })
     }
 
     /// The fewest work-groups that put `waves` on a SIMD, if the fixed limits allow that many.
@@ -138,18 +132,10 @@ impl Occupancy {
 
     /// This launch with the figures of `budget`, and no padding.
     pub(super) fn demand_at(&self, budget: &Budget) -> Demand {
-        let Budget { vgprs, agprs, sgprs, lds_bytes, .. } = *budget;
+        let Budget { vgprs, agprs, sgprs, lds_bytes: static_lds, .. } = *budget;
         let vector = vector_registers(self.demand.processor, vgprs, agprs);
         let allocated = Registers { vector, scalar: sgprs };
-        Demand {
-            vgprs,
-            agprs,
-            sgprs,
-            allocated,
-            static_lds: lds_bytes,
-            dynamic_lds: 0,
-            ..self.demand
-        }
+        Demand { vgprs, agprs, sgprs, allocated, static_lds, dynamic_lds: 0, ..self.demand }
     }
 
     /// The next step to recommend: [`Self::next_step`], unless that is impossible or leaves the
@@ -184,11 +170,8 @@ impl Occupancy {
         let (min, max) =
             self.demand.compiled_for.map_or((1, limit), |(min, max)| (min, max.min(limit)));
         let lanes = self.demand.wave_size.lanes();
-        (
-            min..=max,
-            (self.demand.waves_in(min)..=self.demand.waves_in(max))
-                .map(move |waves| max.min(waves * lanes)),
-        )
+        let wave_counts = self.demand.waves_in(min)..=self.demand.waves_in(max);
+        (min..=max, wave_counts.map(move |waves| max.min(waves * lanes)))
     }
 
     /// The occupancy at every multiple of the wave size that the kernel accepts.
@@ -232,7 +215,7 @@ impl Occupancy {
     }
 
     /// Work-groups resident at once on a GPU with this many CUs.
-    pub fn workgroups_per_gpu(&self, compute_units: u32) -> u64 {
+    pub(crate) fn workgroups_per_gpu(&self, compute_units: u32) -> u64 {
         u64::from(self.workgroups()) * u64::from(compute_units / self.demand.cus())
     }
 

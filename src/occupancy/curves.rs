@@ -5,6 +5,8 @@ use serde::Serialize;
 use super::model::{Demand, Registers};
 use super::{Launch, Occupancy};
 use crate::isa::{Processor, WaveSize};
+use crate::text::count;
+use crate::units::exact_bytes;
 
 /// The input that a curve varies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::VariantArray)]
@@ -16,6 +18,32 @@ pub enum Axis {
     Lds,
     /// Work-items per work-group.
     WorkgroupSize,
+}
+
+/// The words around a curve, in the terminal, in SVG and in the report.
+impl Axis {
+    pub(crate) fn heading(self, occupancy: &Occupancy) -> &'static str {
+        match self {
+            Self::Vgprs if occupancy.agprs() > 0 => "VGPRs with AGPRs",
+            Self::Vgprs => "VGPRs",
+            Self::Lds => "LDS per work-group",
+            Self::WorkgroupSize => "work-group size",
+        }
+    }
+
+    pub(crate) fn input_text(self, input: u32) -> String {
+        if self == Self::Lds && input > 0 { exact_bytes(input) } else { input.to_string() }
+    }
+
+    pub(crate) fn marker_text(self, position: u32, waves: u32) -> String {
+        let result = if waves == 0 { "cannot launch".into() } else { count(waves, "wave") };
+        format!("{}: {result}", self.input_text(position))
+    }
+
+    /// The inputs to label, at each quarter of the axis.
+    pub(crate) fn ticks(end: u32) -> [u32; 5] {
+        [0, 1, 2, 3, 4].map(|quarter| end * quarter / 4)
+    }
 }
 
 /// One level of a curve. It starts just above the previous step's `up_to`.

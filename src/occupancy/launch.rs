@@ -4,7 +4,7 @@ use super::model::{Demand, Occupancy, Registers};
 use crate::isa::{Agprs, Processor, WaveSize};
 
 /// The work-group size taken when none is given: the usual launch.
-pub const ASSUMED_WORKGROUP_SIZE: u32 = 256;
+pub(crate) const ASSUMED_WORKGROUP_SIZE: u32 = 256;
 
 /// The most SGPRs that a kernel descriptor can ask for.
 const MAX_ENCODABLE_SGPRS: u32 = 128;
@@ -47,6 +47,17 @@ pub enum InvalidLaunch {
     /// The processor has no AGPRs.
     #[error("{0} has no AGPRs")]
     Agprs(&'static str),
+    /// A grid was given for a GPU whose compute units are not known.
+    #[error("a grid needs the number of CUs of {gpu}{}", example.map_or(String::new(), |name| format!(": name a product, such as {name:?}")))]
+    UnknownComputeUnits {
+        /// The processor or product.
+        gpu: &'static str,
+        /// A product whose compute units are known.
+        example: Option<&'static str>,
+    },
+    /// A grid was given for one CU, in WGP mode.
+    #[error("a WGP needs 2 CUs")]
+    HalfWgp,
     /// A count is outside what the processor can express.
     #[error("{what} must be from {min} to {max} on {processor}, not {value}")]
     OutOfRange {
@@ -70,8 +81,8 @@ impl Launch {
     }
 
     /// Vector registers, without the AGPRs. Without this, VGPRs set no limit.
-    pub fn vgprs(self, vgprs: u32) -> Self {
-        Self { vgprs: Some(vgprs), ..self }
+    pub fn vgprs(self, vgprs: impl Into<Option<u32>>) -> Self {
+        Self { vgprs: vgprs.into(), ..self }
     }
 
     /// Accumulation registers.
@@ -80,8 +91,8 @@ impl Launch {
     }
 
     /// Scalar registers, with VCC and the other extras. Without this, SGPRs set no limit.
-    pub fn sgprs(self, sgprs: u32) -> Self {
-        Self { sgprs: Some(sgprs), ..self }
+    pub fn sgprs(self, sgprs: impl Into<Option<u32>>) -> Self {
+        Self { sgprs: sgprs.into(), ..self }
     }
 
     /// The registers that a kernel descriptor asks for, which can exceed those in use. The
@@ -101,8 +112,8 @@ impl Launch {
     }
 
     /// Work-items per work-group.
-    pub fn workgroup_size(self, size: u32) -> Self {
-        Self { workgroup_size: Some(size), ..self }
+    pub fn workgroup_size(self, size: impl Into<Option<u32>>) -> Self {
+        Self { workgroup_size: size.into(), ..self }
     }
 
     /// The work-group sizes that the kernel was compiled for. A launch outside them cannot run,
@@ -112,8 +123,8 @@ impl Launch {
     }
 
     /// The wave size, in place of the processor's default.
-    pub fn wave_size(self, size: WaveSize) -> Self {
-        Self { wave_size: Some(size), ..self }
+    pub fn wave_size(self, size: impl Into<Option<WaveSize>>) -> Self {
+        Self { wave_size: size.into(), ..self }
     }
 
     /// Keeps each work-group on one CU (`-mcumode`), as processors without WGPs always do.
@@ -123,7 +134,7 @@ impl Launch {
 
     /// The inputs that were left out and that matter on `processor`, each with what is taken
     /// in its place.
-    pub fn assumed(&self, processor: &Processor) -> Vec<(&'static str, String)> {
+    pub(crate) fn assumed(&self, processor: &Processor) -> Vec<(&'static str, String)> {
         let size = self.size();
         let wave_size = processor.default_wave_size();
         [
@@ -149,14 +160,12 @@ impl Launch {
     #[inline]
     pub fn on(&self, processor: &'static Processor) -> Result<Occupancy, InvalidLaunch> {
         let wave_size = self.wave_size.unwrap_or(processor.default_wave_size());
-        let file = processor
-            .vgpr_file(wave_size)
-            .ok_or(InvalidLaunch::WaveSize(processor.name, wave_size))?;
+        let name = processor.name;
+        let file =
+            processor.vgpr_file(wave_size).ok_or(InvalidLaunch::WaveSize(name, wave_size))?;
         let within = |what, value, min, max| match (min..=max).contains(&value) {
             true => Ok(()),
-            false => {
-                Err(InvalidLaunch::OutOfRange { processor: processor.name, what, value, min, max })
-            }
+            false => Err(InvalidLaunch::OutOfRange { processor: name, what, value, min, max }),
         };
         match processor.agprs {
             Agprs::None if self.agprs > 0 => return Err(InvalidLaunch::Agprs(processor.name)),
@@ -165,17 +174,18 @@ impl Launch {
         }
         let vgprs = self.vgprs.unwrap_or(0);
         within("VGPRs", vgprs, 0, file.addressable)?;
-        let used = Registers {
-            vector: vector_registers(processor, vgprs, self.agprs),
-            scalar: self.sgprs,
-        };
-        let allocated = self.allocated.unwrap_or(used);
+        let vector = vector_registers(processor, vgprs, self.agprs);
+        let allocated = self.allocated.unwrap_or(Registers { vector, scalar: self.sgprs });
         within("VGPRs and AGPRs together", allocated.vector, 0, file.addressable)?;
         within("SGPRs", allocated.scalar.unwrap_or(0), 0, MAX_ENCODABLE_SGPRS)?;
         let workgroup_size = self.size();
         // Above a stated bound the answer is "cannot launch", whatever the size.
-        if self.compiled_for.is_none_or(|(_, max)| workgroup_size <= max) {
+        let bound = self.compiled_for.map(|(_, bound)| bound);
+        if bound.is_none_or(|bound| workgroup_size <= bound) {
             within("the work-group size", workgroup_size, 1, processor.max_workgroup_size)?;
+        }
+        if let Some(bound) = bound {
+            within("the launch bound", bound, 1, processor.max_workgroup_size)?;
         }
         Ok(Occupancy::of(Demand {
             processor,

@@ -2,27 +2,13 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use strum::VariantArray;
+use serde::{Serialize, Serializer};
+use strum::{EnumString, VariantArray};
 
 /// A resource of which resident work-groups each need a share.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-    strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[derive(EnumString, strum::IntoStaticStr, VariantArray, strum::VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Limiter {
@@ -40,7 +26,7 @@ pub enum Limiter {
 
 impl Limiter {
     /// The name in machine output, such as `wave_slots`.
-    pub fn key(self) -> &'static str {
+    pub(crate) fn key(self) -> &'static str {
         self.into()
     }
 
@@ -58,6 +44,7 @@ impl Limiter {
 
 /// A set of [`Limiter`]s. It serialises as a list.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "Vec<Limiter>"))]
 pub struct Limiters(u8);
 
 impl Limiters {
@@ -103,22 +90,5 @@ impl fmt::Debug for Limiters {
 impl Serialize for Limiters {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.iter())
-    }
-}
-
-impl<'de> Deserialize<'de> for Limiters {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Vec::<Limiter>::deserialize(deserializer)?.into_iter().collect())
-    }
-}
-
-#[cfg(feature = "schema")]
-impl schemars::JsonSchema for Limiters {
-    fn schema_name() -> std::borrow::Cow<'static, str> {
-        "Limiters".into()
-    }
-
-    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        Vec::<Limiter>::json_schema(generator)
     }
 }

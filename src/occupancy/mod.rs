@@ -15,17 +15,19 @@
 //! ```
 
 mod advice;
+mod calculation;
 mod curves;
 mod launch;
 mod limiter;
 mod llvm;
 mod model;
-mod summary;
 mod wording;
 
 pub use advice::{Budget, GridFill, SizePoint};
+#[doc(hidden)]
+pub use calculation::{Calculation, Questions};
 pub use curves::{Axis, Step, vgpr_steps};
-pub use launch::{ASSUMED_WORKGROUP_SIZE, InvalidLaunch, Launch};
+pub(crate) use launch::ASSUMED_WORKGROUP_SIZE;
+pub use launch::{InvalidLaunch, Launch};
 pub use limiter::{Limiter, Limiters};
 pub use model::{LaunchError, Occupancy};
-pub use summary::{Allowance, Summary};

@@ -154,12 +154,8 @@ impl Occupancy {
     #[inline]
     pub(super) fn of(demand: Demand) -> Self {
         let allowances = demand.allowances();
-        let workgroups = if demand.is_within_bounds() {
-            allowances.into_iter().fold(UNLIMITED, u32::min)
-        } else {
-            0
-        };
-        Self { demand, allowances, workgroups }
+        let fitting = allowances.into_iter().fold(UNLIMITED, u32::min);
+        Self { demand, allowances, workgroups: if demand.is_within_bounds() { fitting } else { 0 } }
     }
 
     /// Resident waves on the busiest SIMD; 0 if the launch cannot run.
@@ -200,11 +196,8 @@ impl Occupancy {
 
     /// Every resource that allows no further work-group, as the hardware sees it.
     pub fn limiters(&self) -> Limiters {
-        Limiter::VARIANTS
-            .iter()
-            .copied()
-            .filter(|&limiter| self.allowances[limiter as usize] == self.workgroups)
-            .collect()
+        let binds = |&limiter: &Limiter| self.allowances[limiter as usize] == self.workgroups;
+        Limiter::VARIANTS.iter().copied().filter(binds).collect()
     }
 
     /// Whether more registers are allocated than the kernel's counts, rounded up, need.
@@ -220,19 +213,14 @@ impl Occupancy {
         let (used, allocated) = (self.demand.used(), self.demand.allocated);
         let exceeds = |allocated, used: u32, unit| allocated > used.max(1).next_multiple_of(unit);
         let vector = exceeds(allocated.vector, used.vector, self.demand.file.encoding_unit);
-        let scalar = allocated
-            .scalar
-            .zip(used.scalar)
-            .is_some_and(|(allocated, used)| exceeds(allocated, used, SGPR_ENCODING_UNIT));
-        vector
-            .then_some(Limiter::Vgprs)
-            .into_iter()
-            .chain(scalar.then_some(Limiter::Sgprs))
-            .collect()
+        let sgprs = allocated.scalar.zip(used.scalar);
+        let scalar = sgprs.is_some_and(|(given, used)| exceeds(given, used, SGPR_ENCODING_UNIT));
+        let kinds = [vector.then_some(Limiter::Vgprs), scalar.then_some(Limiter::Sgprs)];
+        kinds.into_iter().flatten().collect()
     }
 
     /// The same launch if the kernel were given only the registers that it uses.
-    pub fn without_padding(&self) -> Self {
+    pub(crate) fn without_padding(&self) -> Self {
         Self::of(Demand { allocated: self.demand.used(), ..self.demand })
     }
 
@@ -243,11 +231,8 @@ impl Occupancy {
             return self.limiters();
         }
         let unpadded = self.without_padding();
-        if unpadded.workgroups == self.workgroups {
-            unpadded.limiters()
-        } else {
-            Limiters::default()
-        }
+        let padding_costs = unpadded.workgroups != self.workgroups;
+        if padding_costs { Limiters::default() } else { unpadded.limiters() }
     }
 
     /// Why the launch cannot run, if it cannot.
@@ -256,7 +241,8 @@ impl Occupancy {
             return None;
         }
         let Demand { processor, file, allocated, workgroup_size: size, .. } = self.demand;
-        let waves = self.waves_of(1);
+        let (waves, vgprs_each) =
+            (self.waves_of(1), allocated.vector.next_multiple_of(file.granule));
         let registers = |kind, each: u32, total| LaunchError::Registers {
             kind,
             size,
@@ -276,11 +262,7 @@ impl Occupancy {
                     + pool.trap_reserve.unwrap_or(0);
                 registers(Limiter::Sgprs, each, pool.total?)
             }
-            _ => registers(
-                Limiter::Vgprs,
-                allocated.vector.next_multiple_of(file.granule),
-                file.total,
-            ),
+            _ => registers(Limiter::Vgprs, vgprs_each, file.total),
         })
     }
 
@@ -297,12 +279,12 @@ impl Occupancy {
     }
 
     /// The wave size that this is for.
-    pub fn wave_size(&self) -> WaveSize {
+    pub(crate) fn wave_size(&self) -> WaveSize {
         self.demand.wave_size
     }
 
     /// Whether work-groups spread over a WGP.
-    pub fn wgp_mode(&self) -> bool {
+    pub(crate) fn wgp_mode(&self) -> bool {
         self.demand.wgp_mode
     }
 
@@ -312,22 +294,22 @@ impl Occupancy {
     }
 
     /// Waves in one work-group.
-    pub fn waves_per_workgroup(&self) -> u32 {
+    pub(crate) fn waves_per_workgroup(&self) -> u32 {
         self.demand.waves_in(self.demand.workgroup_size)
     }
 
     /// The kernel's VGPRs, without the AGPRs.
-    pub fn vgprs(&self) -> u32 {
+    pub(crate) fn vgprs(&self) -> u32 {
         self.demand.vgprs
     }
 
     /// The kernel's AGPRs.
-    pub fn agprs(&self) -> u32 {
+    pub(crate) fn agprs(&self) -> u32 {
         self.demand.agprs
     }
 
     /// The kernel's SGPRs, if they were given.
-    pub fn sgprs(&self) -> Option<u32> {
+    pub(crate) fn sgprs(&self) -> Option<u32> {
         self.demand.sgprs
     }
 
@@ -337,7 +319,7 @@ impl Occupancy {
     }
 
     /// Static and dynamic LDS per work-group.
-    pub fn lds_bytes(&self) -> u32 {
+    pub(crate) fn lds_bytes(&self) -> u32 {
         self.demand.lds()
     }
 }

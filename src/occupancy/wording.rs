@@ -1,18 +1,13 @@
 //! The advice as sentences, so that every output words it alike.
 
 use super::model::{Demand, Registers};
-use super::{Budget, LaunchError, Limiter, Occupancy};
+use super::{Budget, LaunchError, Limiter, Limiters, Occupancy};
 use crate::isa::Agprs;
 use crate::text::count;
 use crate::units::{exact_bytes, percent};
 
-/// `a`, `a and b`, `a, b and c`.
 fn listed(parts: impl IntoIterator<Item = Option<String>>) -> String {
-    match &parts.into_iter().flatten().collect::<Vec<_>>()[..] {
-        [] => String::new(),
-        [only] => only.clone(),
-        [most @ .., last] => format!("{} and {last}", most.join(", ")),
-    }
+    crate::text::listed(parts.into_iter().flatten(), "and")
 }
 
 fn fewer(saved: u32, noun: &str) -> Option<String> {
@@ -20,17 +15,10 @@ fn fewer(saved: u32, noun: &str) -> Option<String> {
 }
 
 impl Occupancy {
-    /// [`Self::fraction`] as `37.5%`.
-    pub fn percent_text(&self) -> String {
-        percent(self.fraction())
-    }
-
     /// What really holds the launch back: `VGPRs and LDS`, or `register padding`.
     pub fn cause_text(&self) -> String {
         match self.causes() {
-            causes if !causes.is_empty() => {
-                listed(causes.iter().map(|limiter| Some(limiter.label().into())))
-            }
+            all if !all.is_empty() => crate::text::listed(all.iter().map(Limiter::label), "and"),
             _ if self.demand.is_within_bounds() => "register padding".into(),
             _ => "the kernel's launch bounds".into(),
         }
@@ -38,16 +26,57 @@ impl Occupancy {
 
     /// The result in one line: `1 of 10 waves per SIMD (10%), limited by VGPRs`.
     pub fn result_text(&self) -> String {
-        match self.launch_error() {
-            Some(error) => format!("cannot launch: {error}"),
-            None => format!(
-                "{} of {} waves per SIMD ({}), limited by {}",
-                self.waves_per_simd(),
-                self.max_waves_per_simd(),
-                self.percent_text(),
-                self.cause_text()
-            ),
+        if let Some(error) = self.launch_error() {
+            return format!("cannot launch: {error}");
         }
+        let (waves, slots) = (self.waves_per_simd(), self.max_waves_per_simd());
+        let (share, cause) = (percent(self.fraction()), self.cause_text());
+        format!("{waves} of {slots} waves per SIMD ({share}), limited by {cause}")
+    }
+
+    /// All advice, each sentence under a label such as `Next step` or `Headroom`.
+    pub fn advice(&self) -> Vec<(&'static str, String)> {
+        let runs = self.workgroups() > 0;
+        let dynamic_lds = self.free_dynamic_lds().map(|bytes| match bytes {
+            0 => "any would cost a wave or not fit".into(),
+            _ => format!("up to {} costs no wave", exact_bytes(bytes)),
+        });
+        let has_choice = runs && self.size_sweep().count() > 1;
+        let no_better_size = || format!("none is better than {}", self.workgroup_size());
+        let llvm = self.llvm_waves_per_simd().filter(|_| runs);
+        let sentences = [
+            ("To fit", self.what_fits_text()),
+            ("Padding", self.padding_text()),
+            ("Next step", runs.then(|| self.next_step_advice())),
+            ("Headroom", self.headroom_text()),
+            ("Dynamic LDS", dynamic_lds),
+            ("Best size", self.best_size_text().or(has_choice.then(no_better_size))),
+            ("LLVM 22", llvm.map(|waves| format!("would report {}", count(waves, "wave")))),
+            ("Processor", self.processor().caveat().map(String::from)),
+        ];
+        sentences.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+    }
+
+    /// The next step with its figures, or why there is none.
+    pub(crate) fn next_step_advice(&self) -> String {
+        let figures = self.advised_step().and_then(|step| self.lowered_text(&step));
+        let waves = self.waves_per_simd();
+        match (self.next_step_text(), figures) {
+            (Some(text), Some(figures)) => format!("{text} (at most {figures})"),
+            (Some(text), None) => text,
+            _ if waves == self.max_waves_per_simd() => "none: a SIMD holds no more waves".into(),
+            _ => format!("none: {}", self.no_budget_text(waves + 1).unwrap_or_default()),
+        }
+    }
+
+    /// The resources to mark: the real causes, or if padding is the cause, the padded registers.
+    pub(crate) fn binding(&self) -> Limiters {
+        if self.causes().is_empty() { self.limiters() } else { self.causes() }
+    }
+
+    /// What holds a work-group.
+    pub(crate) fn unit(&self) -> &'static str {
+        if self.wgp_mode() { "WGP" } else { "CU" }
     }
 
     /// What `step` gives up of VGPRs, AGPRs, SGPRs and LDS.
@@ -72,7 +101,7 @@ impl Occupancy {
         Self::of(Demand { allocated, ..then }).waves_per_simd() < step.waves_per_simd
     }
 
-    /// [`Self::advised_step`] in words; `None` if saving resources brings no wave.
+    /// The next step in words; `None` if saving resources brings no wave.
     ///
     /// ```
     /// let launch = isa_info::occupancy::Launch::new().vgprs(5).agprs(128);
@@ -107,7 +136,7 @@ impl Occupancy {
     }
 
     /// The figures of `budget` that lie below today's: `128 VGPRs and 16 KiB of LDS`.
-    pub fn lowered_text(&self, budget: &Budget) -> Option<String> {
+    pub(crate) fn lowered_text(&self, budget: &Budget) -> Option<String> {
         let [vgprs, agprs, sgprs, lds] = self.savings(budget).map(|saved| saved > 0);
         let text = listed([
             vgprs.then(|| count(budget.vgprs, "VGPR")),
@@ -119,7 +148,7 @@ impl Occupancy {
     }
 
     /// All figures of `budget` that matter on this processor.
-    pub fn budget_text(&self, budget: &Budget) -> String {
+    pub(crate) fn budget_text(&self, budget: &Budget) -> String {
         let Demand { processor, file, .. } = self.demand;
         let is_unified = processor.agprs == Agprs::Unified;
         let vgprs = count(budget.vgprs, "VGPR");
@@ -207,12 +236,8 @@ impl Occupancy {
     /// The best work-group size in words; `None` if no size fills more wave slots than today's.
     pub fn best_size_text(&self) -> Option<String> {
         let best = self.best_workgroup_size().filter(|best| best.fraction > self.fraction())?;
-        Some(format!(
-            "{} work-items give {} ({})",
-            best.workgroup_size,
-            count(best.waves_per_simd, "wave"),
-            percent(best.fraction)
-        ))
+        let (size, waves) = (best.workgroup_size, count(best.waves_per_simd, "wave"));
+        Some(format!("{size} work-items give {waves} ({})", percent(best.fraction)))
     }
 
     /// Why [`Self::budget`] has no answer for `waves`; `None` if it has one.
@@ -234,11 +259,8 @@ impl Occupancy {
             let most = by_barriers.min(by_slots);
             format!("with {size} work-items the {} allow only {most}", limiter.label())
         } else {
-            let room = self.budget_beside(0, waves)?.vgprs;
-            format!(
-                "{} alone exceed the {room} registers that a wave could have",
-                count(self.agprs(), "AGPR")
-            )
+            let (agprs, room) = (count(self.agprs(), "AGPR"), self.budget_beside(0, waves)?.vgprs);
+            format!("{agprs} alone exceed the {room} registers that a wave could have")
         })
     }
 
@@ -249,7 +271,7 @@ impl Occupancy {
     }
 
     /// The same as [`Self::launch_bounds_text`] in clang's attributes, for OpenCL too.
-    pub fn attribute_text(&self, budget: &Budget) -> String {
+    pub(crate) fn attribute_text(&self, budget: &Budget) -> String {
         format!(
             "__attribute__((amdgpu_flat_work_group_size(1, {}), amdgpu_waves_per_eu({})))",
             self.workgroup_size(),

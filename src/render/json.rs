@@ -4,10 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::scan::{Location, Summary};
-
 /// The `schema_version` of every JSON output. Fields may be added without a new version.
-pub const SCHEMA_VERSION: u32 = 1;
+const SCHEMA_VERSION: u32 = 1;
 
 /// A JSON output: the fields of `T` after `schema_version`.
 #[derive(Serialize)]
@@ -20,53 +18,10 @@ pub struct Versioned<T> {
     body: T,
 }
 
-/// Writes `body`, which must serialise as a map, as one indented object.
-pub fn write(out: &mut dyn Write, body: &impl Serialize) -> io::Result<()> {
+/// Writes a report as the command does: one indented object that starts with `schema_version`.
+pub fn write_json(out: &mut dyn Write, body: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, &Versioned { schema_version: SCHEMA_VERSION, body })?;
     writeln!(out)
-}
-
-/// What a scan could not examine, so that a program need not read standard error to know.
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Gaps {
-    /// Parts that could not be read. If there are any, the results are incomplete.
-    errors: Vec<Gap>,
-    /// Code without figures: it is not compiled yet, or not for an AMD compute runtime.
-    unexamined: Vec<Gap>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-struct Gap {
-    /// The input file.
-    file: String,
-    /// The path through its containers.
-    location: String,
-    message: String,
-}
-
-impl Gaps {
-    /// The gaps of one scan.
-    pub fn of(summary: &Summary) -> Self {
-        let gap = |at: &Location, message| Gap {
-            file: at.file().to_string(),
-            location: at.to_string(),
-            message,
-        };
-        Self {
-            errors: summary
-                .problems
-                .iter()
-                .map(|problem| gap(&problem.location, problem.cause.to_string()))
-                .collect(),
-            unexamined: summary
-                .unexamined
-                .iter()
-                .map(|code| gap(&code.location, code.description()))
-                .collect(),
-        }
-    }
 }
 
 /// Writes an object that starts with a list too long to hold, one element a line.
@@ -76,7 +31,6 @@ pub struct ListWriter {
 }
 
 impl ListWriter {
-    /// A writer for the list under `key`.
     pub fn new(key: &'static str) -> Self {
         Self { key, has_begun: false }
     }

@@ -1,21 +1,16 @@
-//! Results as text for people and as JSON or CSV for programs. Each renderer writes to an
-//! [`std::io::Write`] or returns a string.
+//! Results in the formats that other programs read.
+//!
+//! ```
+//! use isa_info::{Request, lint::Linter, render};
+//!
+//! let report = Linter::new().check(&Request::new(), ["tests/fixtures/troubled.hipfb"])?;
+//! render::write_json(&mut std::io::stdout(), &report)?;
+//! render::write_sarif(&mut std::io::stdout(), &report)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-pub mod advice;
-pub mod chart;
-pub mod compat;
-pub mod csv;
-pub mod device;
-pub mod diff;
-mod fields;
-pub mod inspect;
-pub mod json;
-pub mod kernels;
-pub mod lint;
-mod look;
-mod markdown;
-pub mod processor;
-mod table;
+pub(crate) mod json;
+mod sarif;
 
-pub use look::{Look, Tone};
-pub use table::{Align, Cell, Table};
+pub use json::write_json;
+pub use sarif::write_sarif;

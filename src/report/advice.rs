@@ -4,7 +4,6 @@ use serde::{Serialize, Serializer};
 use strum::VariantArray;
 
 use crate::occupancy::{Axis, Limiter, Occupancy, Step};
-use crate::render::{advice, chart};
 use crate::scan::KernelRecord;
 use crate::text::count;
 use crate::units::exact_bytes;
@@ -19,17 +18,15 @@ pub(super) fn sentences(record: &KernelRecord) -> impl Iterator<Item = Sentence>
         (None, Some(error)) => format!("cannot launch: {error}"),
         (None, None) => "its occupancy is unknown".into(),
     };
-    let advice = record.occupancy.as_ref().map(advice::sentences).into_iter().flatten();
-    let all =
-        [("Result", Some(result)), ("Launch", Some(launch(record)))].into_iter().chain(advice);
-    all.filter_map(|(label, text)| Some((label, text?)))
+    let advice = record.occupancy.as_ref().map(Occupancy::advice).unwrap_or_default();
+    [("Result", result), ("Launch", launch(record))].into_iter().chain(advice)
 }
 
 fn launch(record: &KernelRecord) -> String {
     let source = record.workgroup_size_source.description();
     let mut text = format!("{} ({source})", count(record.workgroup_size, "work-item"));
     if let Some(occupancy) = record.occupancy.filter(|occupancy| occupancy.workgroups() > 0) {
-        let unit = advice::unit(&occupancy);
+        let unit = occupancy.unit();
         let groups = count(occupancy.workgroups(), "work-group");
         text += &format!(", {}, {groups} per {unit}", occupancy.wave_size());
     }
@@ -49,7 +46,7 @@ pub(super) struct Allowance {
 }
 
 pub(super) fn allowances(occupancy: &Occupancy) -> impl Iterator<Item = Allowance> {
-    let binding = advice::binding(occupancy);
+    let binding = occupancy.binding();
     Limiter::VARIANTS.iter().map(move |&resource| Allowance {
         label: resource.label(),
         waves: occupancy.waves_allowed_by(resource),
@@ -78,12 +75,7 @@ pub(super) fn plots(occupancy: &Occupancy) -> impl Iterator<Item = (Curve, Marke
     Axis::VARIANTS.iter().map(|&axis| {
         let (slots, waves) = (occupancy.max_waves_per_simd(), occupancy.waves_per_simd());
         (
-            Curve {
-                axis,
-                heading: chart::heading(axis, occupancy),
-                slots,
-                steps: occupancy.curve(axis),
-            },
+            Curve { axis, heading: axis.heading(occupancy), slots, steps: occupancy.curve(axis) },
             Marker { axis, position: occupancy.position(axis), waves },
         )
     })
@@ -92,10 +84,10 @@ pub(super) fn plots(occupancy: &Occupancy) -> impl Iterator<Item = (Curve, Marke
 /// As `[heading, slots, [[up to, waves, text]], [[tick, text]]]`.
 impl Serialize for Curve {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let text = |input| chart::input_text(self.axis, input);
+        let text = |input| self.axis.input_text(input);
         let steps = self.steps.iter().map(|s| (s.up_to, s.waves_per_simd, text(s.up_to)));
         let end = self.steps.last().map_or(0, |step| step.up_to);
-        let ticks = chart::ticks(end).map(|at| (at, text(at)));
+        let ticks = Axis::ticks(end).map(|at| (at, text(at)));
         (self.heading, self.slots, steps.collect::<Vec<_>>(), ticks).serialize(serializer)
     }
 }
@@ -104,6 +96,6 @@ impl Serialize for Curve {
 impl Serialize for Marker {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let &Self { axis, position, waves } = self;
-        (position, waves, chart::marker_text(axis, position, waves)).serialize(serializer)
+        (position, waves, axis.marker_text(position, waves)).serialize(serializer)
     }
 }

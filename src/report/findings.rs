@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::gaps::portable;
 use super::pool::Pool;
-use crate::lint::{Finding, Group, Level, Report, Rule};
-use crate::scan::KernelRecord;
+use crate::isa::Target;
+use crate::lint::{Finding, Group, Level, LintReport, Rule};
+use crate::scan::{KernelRecord, Place};
 use crate::text::{count, printable};
 
 /// A rule's list has this many kernels or templates; the table has them all.
@@ -42,13 +43,16 @@ pub(super) struct Item {
 }
 
 impl Section {
-    pub fn of(report: &Report) -> Self {
+    pub fn of(report: &LintReport) -> Self {
         let list = |groups: &[Group<'_>]| {
             let &Finding { rule, level, .. } = groups[0].worst();
             let (kernels, files): (Vec<_>, Vec<_>) =
                 groups.iter().partition(|group| group.worst().kernel.is_some());
             let item = |group: &&Group<'_>| Item {
-                heading: portable(&group.heading(), group.worst().file.as_deref().unwrap_or("")),
+                heading: portable(
+                    &group.heading(),
+                    group.worst().place.as_ref().map_or("", |at| &at.file),
+                ),
                 place: group.place(),
                 details: group.details(false).join("\n"),
                 help: group.help(),
@@ -65,7 +69,7 @@ impl Section {
         };
         let groups = report.groups();
         Self {
-            summary: printable(&report.summary_text()).into(),
+            summary: printable(&report.headline).into(),
             warnings: report.warnings.iter().map(|warning| printable(warning).into()).collect(),
             errors: report.count(Level::Error) as u64,
             total: report.findings.len() as u64,
@@ -78,7 +82,7 @@ impl Section {
 #[derive(Default, Serialize)]
 pub(super) struct ByRow<'a> {
     #[serde(skip)]
-    by_name: HashMap<(Arc<str>, Arc<str>), Vec<&'a Finding>>,
+    by_kernel: HashMap<(Place, Target, Arc<str>), Vec<&'a Finding>>,
     texts: Pool<String>,
     /// The level, the rule, and the numbers of the message and the help.
     distinct: Pool<(Level, &'static str, usize, usize)>,
@@ -90,18 +94,21 @@ impl<'a> ByRow<'a> {
     pub fn new(findings: &'a [Finding]) -> Self {
         let mut this = Self::default();
         for finding in findings {
-            if let Some(key) = finding.file.clone().zip(finding.kernel.clone()) {
-                this.by_name.entry(key).or_default().push(finding);
+            if let (Some(place), Some(target), Some(name)) =
+                (&finding.place, finding.target, &finding.kernel)
+            {
+                this.by_kernel
+                    .entry((place.clone(), target, Arc::clone(name)))
+                    .or_default()
+                    .push(finding);
             }
         }
         this
     }
 
     pub fn add(&mut self, row: usize, record: &KernelRecord) {
-        let key = (Arc::clone(&record.file), Arc::clone(&record.name));
-        let Some(findings) = self.by_name.get(&key) else { return };
-        let target = Some(record.target_label());
-        for finding in findings.iter().filter(|finding| finding.target == target) {
+        let key = (record.place.clone(), record.compiled_for(), Arc::clone(&record.name));
+        for finding in self.by_kernel.get(&key).into_iter().flatten() {
             let [message, help] = [&finding.message, &finding.help]
                 .map(|text| self.texts.add(printable(text).into()));
             let number = self.distinct.add((finding.level, finding.rule.name(), message, help));

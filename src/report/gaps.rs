@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::scan::Summary;
+use crate::scan::{Gap, Summary};
 use crate::text::{join, printable};
 
 /// A message about `file` in which absolute paths outside its folder, such as a compiler's or
@@ -28,16 +28,15 @@ pub(super) fn problems(summary: &Summary) -> Vec<String> {
 
 /// What was read and has no figures, or has figures that need a word.
 pub(super) fn notes(summary: &Summary) -> Vec<String> {
-    let unexamined = summary.unexamined.iter();
-    let unexamined = unexamined.map(|code| portable(&code.to_string(), code.location.file()));
-    let split = summary.split_libraries.iter();
-    let split = split
-        .filter_map(|library| Some(portable(&library.missing_text()?, library.location.file())));
-    let links = summary.links_text();
+    let gaps = summary.gaps().into_iter().map(|gap| match &gap {
+        Gap::Unexamined { first: at, .. } | Gap::MissingArchives { library: at, .. } => {
+            portable(&gap.to_string(), at.file())
+        }
+        Gap::Links(_) => printable(&gap.to_string()).into(),
+    });
     let compiled = summary.compiled_by.iter().map(|compiler| {
-        // Its path follows in brackets.
-        let version = printable(compiler.split(" (").next().unwrap_or_default());
+        let version = printable(&compiler.version);
         format!("Input that was not machine code was compiled with {version}; a build may differ")
     });
-    unexamined.chain(split).chain(links).chain(compiled).collect()
+    gaps.chain(compiled).collect()
 }

@@ -3,10 +3,9 @@
 //! ```
 //! use isa_info::lint::Linter;
 //! use isa_info::report::Page;
-//! use isa_info::scan::Scanner;
 //!
-//! let inventory = Scanner::new().scan(["tests/fixtures/troubled.hipfb"]);
-//! let findings = Linter::default().check_inventory(&inventory)?;
+//! let inventory = isa_info::read("tests/fixtures/troubled.hipfb")?;
+//! let findings = Linter::new().check_inventory(&inventory)?;
 //! let mut html = Vec::new();
 //! Page::new("Nightly build", &inventory).findings(&findings).write(&mut html)?;
 //! assert!(String::from_utf8(html)?.contains("<h1>Nightly build</h1>"));

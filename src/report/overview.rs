@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::isa::TargetId;
-use crate::scan::{KernelRecord, Totals};
+use crate::isa;
+use crate::kernels::{KernelRecord, Totals};
 use crate::text::count;
 use crate::units::percent;
 
@@ -11,14 +11,11 @@ use crate::units::percent;
 struct Tally {
     totals: Totals,
     by_limit: BTreeMap<String, u64>,
-    /// Hand-written kernels often do not say.
-    with_known_spills: u64,
-    knows_scratch: bool,
 }
 
 /// Kernels by target, with unknown processors last.
 #[derive(Default)]
-pub(super) struct Tallies(BTreeMap<(bool, Option<TargetId>, u8), (String, Tally)>);
+pub(super) struct Tallies(BTreeMap<isa::Target, Tally>);
 
 #[derive(Hash)]
 pub(super) struct Overview {
@@ -87,16 +84,13 @@ fn shares(limits: &[&String], by_limit: &BTreeMap<String, u64>) -> Vec<Share> {
 
 impl Tallies {
     pub fn add(&mut self, record: &KernelRecord) {
-        let entry = self.0.entry((record.target.is_none(), record.target, record.elf_machine));
-        let (_, tally) = entry.or_insert_with(|| (record.target_label(), Tally::default()));
+        let tally = self.0.entry(record.compiled_for()).or_default();
         tally.totals.add(record);
-        tally.knows_scratch |= record.scratch_bytes.is_some();
-        tally.with_known_spills += u64::from(record.vgpr_spills.is_some());
         *tally.by_limit.entry(record.limited_by()).or_default() += 1;
     }
 
     pub fn overview(&self) -> Overview {
-        let tallies = || self.0.values().map(|(_, tally)| tally);
+        let tallies = || self.0.values();
         let sum = |figure: fn(&Totals) -> u64| tallies().map(|tally| figure(&tally.totals)).sum();
         let mut by_limit = BTreeMap::<_, u64>::new();
         for (limit, kernels) in tallies().flat_map(|tally| &tally.by_limit) {
@@ -108,26 +102,23 @@ impl Tallies {
         waves.sort_unstable();
         waves.dedup();
         let least = waves.first().map_or(1, |&least| least.min(1));
-        let target = |(label, Tally { totals, by_limit, with_known_spills, knows_scratch }): &(
-            String,
-            Tally,
-        )| Target {
-            label: label.clone(),
+        let target = |(target, Tally { totals, by_limit }): (&isa::Target, &Tally)| Target {
+            label: target.to_string(),
             kernels: totals.kernels,
             median: match totals.median_waves().zip(totals.max_waves_per_simd) {
                 Some((median, slots)) => format!("{median} of {slots}"),
                 None => "unknown".into(),
             },
-            spilling: (*with_known_spills > 0).then_some(totals.spilling),
-            with_unknown_spills: totals.kernels - with_known_spills,
-            with_scratch: knows_scratch.then_some(totals.with_scratch),
+            spilling: (totals.with_unknown_spills < totals.kernels).then_some(totals.spilling),
+            with_unknown_spills: totals.with_unknown_spills,
+            with_scratch: totals.with_scratch,
             bars: bars(totals, least),
             limits: shares(&limits, by_limit),
         };
         let (kernels, known) = (sum(|t| t.kernels), sum(|t| t.by_waves.values().sum()));
-        let with_known_spills: u64 = tallies().map(|tally| tally.with_known_spills).sum();
+        let with_unknown_spills = sum(|totals| totals.with_unknown_spills);
         Overview {
-            targets: self.0.values().map(target).collect(),
+            targets: self.0.iter().map(target).collect(),
             limits: shares(&limits, &by_limit),
             waves,
             kernels,
@@ -135,8 +126,8 @@ impl Tallies {
                 0 => "unknown".into(),
                 _ => share_text(sum(Totals::at_full_occupancy), known),
             },
-            spilling: (with_known_spills > 0).then(|| sum(|totals| totals.spilling)),
-            with_unknown_spills: kernels - with_known_spills,
+            spilling: (with_unknown_spills < kernels).then(|| sum(|totals| totals.spilling)),
+            with_unknown_spills,
             cannot_launch: (known > 0).then(|| sum(|t| t.by_waves.get(&0).copied().unwrap_or(0))),
         }
     }

@@ -2,7 +2,6 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
-use std::num::NonZero;
 
 use askama::Template;
 use serde::Serialize;
@@ -10,11 +9,8 @@ use serde::Serialize;
 use super::overview::{Overview, Tallies};
 use super::table::{Kernels, Table};
 use super::{changes, findings, gaps};
-use crate::code_object::Kernel;
-use crate::diff::Snapshot;
-use crate::isa::TargetId;
-use crate::lint::Report;
-use crate::scan::{Inventory, LaunchOptions};
+use crate::lint::LintReport;
+use crate::scan::Inventory;
 use crate::text::{count, printable, thousands};
 
 const STYLE: &str = include_str!("../../templates/report/style.css");
@@ -29,18 +25,14 @@ const SCRIPT: &str = concat!(
     include_str!("../../templates/report/main.js"),
 );
 
-type Launch<'a> = dyn Fn(Option<TargetId>, &Kernel) -> LaunchOptions + 'a;
-
 /// A report on the kernels of a scan. The same input always gives the same bytes.
+#[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Page<'a> {
     title: &'a str,
     remark: &'a str,
     inventory: &'a Inventory,
-    launch: &'a Launch<'a>,
-    findings: Option<&'a Report>,
-    baseline: Option<(&'a str, &'a Snapshot)>,
-    jobs: NonZero<usize>,
+    findings: Option<&'a LintReport>,
 }
 
 #[derive(Hash)]
@@ -74,15 +66,7 @@ struct Html {
 impl<'a> Page<'a> {
     /// A page about `inventory` under the heading `title`, which may be any text.
     pub fn new(title: &'a str, inventory: &'a Inventory) -> Self {
-        Self {
-            title,
-            remark: "",
-            inventory,
-            launch: &|_, _| LaunchOptions::default(),
-            findings: None,
-            baseline: None,
-            jobs: std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
-        }
+        Self { title, remark: "", inventory, findings: None }
     }
 
     /// A line under the heading, such as the filters that the scan had.
@@ -90,24 +74,9 @@ impl<'a> Page<'a> {
         Self { remark, ..self }
     }
 
-    /// The launch of each kernel on each target. Give the linter and the baseline the same.
-    pub fn launch(self, launch: &'a impl Fn(Option<TargetId>, &Kernel) -> LaunchOptions) -> Self {
-        Self { launch, ..self }
-    }
-
-    /// Adds what [`crate::lint::Linter::check_inventory`] found.
-    pub fn findings(self, report: &'a Report) -> Self {
+    /// Adds what [`crate::lint::Linter::check_inventory`] found, and what changed since its baseline.
+    pub fn findings(self, report: &'a LintReport) -> Self {
         Self { findings: Some(report), ..self }
-    }
-
-    /// Adds what changed since `snapshot`, which the page calls `name`.
-    pub fn baseline(self, name: &'a str, snapshot: &'a Snapshot) -> Self {
-        Self { baseline: Some((name, snapshot)), ..self }
-    }
-
-    /// The most threads to use, in place of one for each core.
-    pub fn jobs(self, jobs: NonZero<usize>) -> Self {
-        Self { jobs, ..self }
     }
 
     /// Writes the page.
@@ -119,24 +88,19 @@ impl<'a> Page<'a> {
     }
 
     fn content(&self) -> io::Result<Content> {
-        let Inventory { objects, summary } = self.inventory;
+        let Inventory { summary, request, .. } = self.inventory;
         let (mut kernels, mut tallies) = (Kernels::default(), Tallies::default());
         let mut by_row = findings::ByRow::new(self.findings.map_or(&[], |all| &all.findings));
-        let records = objects.iter().flat_map(|object| {
-            object.records_with(|kernel| (self.launch)(object.code.target, kernel))
-        });
-        for (row, (_, record)) in records.enumerate() {
+        for (row, record) in self.inventory.kernels().enumerate() {
             tallies.add(&record);
             by_row.add(row, &record);
             kernels.add(record);
         }
-        let changes = self.baseline.map(|baseline| {
-            let mut new = Snapshot::default();
-            objects.iter().for_each(|object| new.append(Snapshot::of_object(object, self.launch)));
-            changes::between(baseline, &new, &mut kernels.names)
-        });
+        let baseline = self.findings.and_then(|report| report.baseline.as_ref());
+        let changes =
+            baseline.map(|(path, gate)| changes::since(path, &gate.comparison, &mut kernels.names));
         let (changes, list) = changes.unzip();
-        let table = kernels.into_table(self.jobs);
+        let table = kernels.into_table(request.reading.threads());
         let data = Data { table, findings: by_row, changes: list.unwrap_or_default() };
         Ok(Content {
             title: printable(self.title).into(),

@@ -1,22 +1,23 @@
 //! The kernels as the page's script reads them. Whatever kernels share is held once.
 
 use std::hash::{Hash, Hasher};
-use std::num::NonZero;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
 use super::advice::{self, Allowance, Curve, Marker, Sentence};
-use super::cells::{COLUMNS, Figure, cells};
-use super::pool::{Pool, in_parts};
+use super::cells::{COLUMNS, Marked, cells};
+use super::pool::Pool;
 use crate::code_object::demangle;
-use crate::scan::{KernelRecord, Order};
+use crate::parallel;
+use crate::scan::{KernelRecord, Place};
 use crate::text::printable;
 
 /// A row has room for about this much of a name.
 const SHORT_NAME_BYTES: usize = 90;
 /// Profiles are explained this many at a time, so that few repeated sentences are held at once.
 const BATCH: usize = 4096;
+const LEAST_FOR_A_THREAD: usize = 512;
 
 /// A record without what tells one kernel from another that has the same figures.
 #[derive(PartialEq)]
@@ -41,45 +42,39 @@ struct Row(usize, usize, usize, Option<u64>);
 #[derive(Default)]
 pub(super) struct Kernels {
     pub names: Pool<Arc<str>>,
-    places: Pool<(Arc<str>, Option<Arc<str>>)>,
+    places: Pool<Place>,
     profiles: Pool<Profile>,
     rows: Vec<Row>,
-    blank: Arc<str>,
+    blank: Place,
 }
 
 impl Kernels {
     pub fn add(&mut self, mut record: KernelRecord) {
-        let take = |text: &mut Arc<str>| std::mem::replace(text, Arc::clone(&self.blank));
-        let name = self.names.add(take(&mut record.name));
-        let place = self.places.add((take(&mut record.file), record.member.take()));
+        let name =
+            self.names.add(std::mem::replace(&mut record.name, Arc::clone(&self.blank.file)));
+        let place = self.places.add(std::mem::replace(&mut record.place, self.blank.clone()));
         let code_bytes = record.code_bytes.take();
         self.rows.push(Row(name, place, self.profiles.add(Profile(record.into())), code_bytes));
     }
 
-    pub fn into_table(self, jobs: NonZero<usize>) -> Table {
-        let names = in_parts(&self.names.values(), jobs, |names| {
-            names.iter().map(|mangled| Name::of(mangled)).collect::<Vec<_>>()
-        });
-        let place = |(file, member): &(Arc<str>, Option<Arc<str>>)| match member {
-            Some(member) => printable(&format!("{file} > {member}")).into(),
-            None => printable(file).into(),
-        };
+    pub fn into_table(self, jobs: usize) -> Table {
+        let names =
+            parallel::map(&self.names.values(), jobs, LEAST_FOR_A_THREAD, |name| Name::of(name));
+        let place = |place: &Place| printable(&place.to_string()).into();
         let records: Vec<_> = self.profiles.values().into_iter().map(|p| &*p.0).collect();
         let mut by_attention: Vec<_> = (0..records.len()).collect();
-        by_attention.sort_by(|&a, &b| Order::Attention.compare(records[a], records[b]));
+        by_attention.sort_by_cached_key(|&index| records[index].attention_rank());
         let mut table = Table {
             columns: COLUMNS,
             rows: self.rows,
-            names: names.into_iter().flatten().collect(),
+            names,
             places: self.places.values().into_iter().map(place).collect(),
             by_attention,
             ..Table::default()
         };
         for batch in records.chunks(BATCH) {
-            let parts = in_parts(batch, jobs, |records| {
-                records.iter().map(|record| Explanation::of(record)).collect::<Vec<_>>()
-            });
-            for (record, explanation) in batch.iter().zip(parts.into_iter().flatten()) {
+            let parts = parallel::map(batch, jobs, LEAST_FOR_A_THREAD, |it| Explanation::of(it));
+            for (record, explanation) in batch.iter().zip(parts) {
                 table.add_profile(record, explanation);
             }
         }
@@ -144,7 +139,7 @@ pub(super) struct Table {
     by_attention: Vec<usize>,
     targets: Pool<String>,
     limits: Pool<String>,
-    cells: Pool<Figure>,
+    cells: Pool<Marked>,
     sentences: Pool<Sentence>,
     allowances: Pool<Allowance>,
     curves: Pool<Curve>,

@@ -1,6 +1,7 @@
 //! What can be scanned.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,17 +10,18 @@ use walkdir::{DirEntry, WalkDir};
 use crate::bytes::{ReadError, Region};
 use crate::container::{Cost, Location, Walker};
 
+pub(crate) const STDIN_NAME: &str = "<stdin>";
 /// A file up to this size is one task; a larger one is opened at once and split into tasks.
 const SMALL_FILE_BYTES: u64 = 256 << 10;
 
 /// A file, a folder, bytes in memory or standard input. Paths convert into it.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Input {
     name: Arc<str>,
     source: Source,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 enum Source {
     Path(PathBuf),
     Bytes(Region),
@@ -43,21 +45,20 @@ impl Input {
 
     /// Standard input, read as it comes.
     pub fn stdin() -> Self {
-        Self { name: "<stdin>".into(), source: Source::Stdin }
+        Self { name: STDIN_NAME.into(), source: Source::Stdin }
     }
 
     /// What results call this input.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &Arc<str> {
         &self.name
     }
 
     /// The file or folder, if it is one.
-    pub fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         if let Source::Path(path) = &self.source { Some(path) } else { None }
     }
 
     /// The content, if it was given as bytes.
-    #[cfg(feature = "lint")]
     pub(crate) fn in_memory(&self) -> Option<&[u8]> {
         if let Source::Bytes(region) = &self.source {
             region.in_memory(0, region.len())
@@ -66,12 +67,38 @@ impl Input {
         }
     }
 
+    /// Whether it gives its bytes only once.
+    pub(crate) fn is_pipe(&self) -> bool {
+        match &self.source {
+            Source::Path(path) => path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()),
+            Source::Bytes(_) => false,
+            Source::Stdin => true,
+        }
+    }
+
+    /// The same input, in memory if it is a pipe.
+    pub(crate) fn into_repeatable(self) -> io::Result<Self> {
+        const MAX_PIPE_BYTES: u64 = 1 << 30;
+        let pipe: Box<dyn Read> = match self.path() {
+            _ if !self.is_pipe() => return Ok(self),
+            Some(path) => Box::new(File::open(path)?),
+            None => Box::new(io::stdin()),
+        };
+        let mut bytes = Vec::new();
+        if pipe.take(MAX_PIPE_BYTES).read_to_end(&mut bytes)? as u64 == MAX_PIPE_BYTES {
+            return Err(io::Error::other("it is too large for a pipe; name the file"));
+        }
+        Ok(Self::bytes(&self.name, bytes))
+    }
+
     /// Returns the links that were not followed and that lead out of the folder.
     pub(super) fn walk(&self, walker: &mut Walker<'_>, skipped: Option<&Path>) -> Vec<PathBuf> {
         match &self.source {
-            Source::Bytes(region) => walker.bytes(region.clone(), &Location::of_bytes(&self.name)),
+            Source::Bytes(region) => {
+                walker.bytes(region.clone(), &Location::of_bytes(&self.name, Some(region.clone())))
+            }
             Source::Stdin => {
-                walker.stream(&mut io::stdin().lock(), &Location::of_bytes(&self.name))
+                walker.stream(&mut io::stdin().lock(), &Location::of_bytes(&self.name, None))
             }
             Source::Path(path) if path.is_dir() => return self.walk_folder(path, walker, skipped),
             Source::Path(path) => walker.file(&Location::of_file(&self.name, path.clone()), None),
@@ -126,7 +153,7 @@ impl Input {
                     let cause = error
                         .into_io_error()
                         .unwrap_or_else(|| io::Error::other("the folder contains itself"));
-                    walker.problem(&at, ReadError::Io(cause));
+                    walker.problem(&at, ReadError::Io(cause.into()));
                 }
             }
         }

@@ -1,32 +1,30 @@
 //! From paths or bytes to code objects and kernel records, in parallel and in a stable order.
 //!
-//! ```
-//! use isa_info::scan::{LaunchOptions, Scanner};
+//! [`crate::read`] reads one file. A [`Scanner`] takes a [`crate::Request`] and several inputs,
+//! goes on past damage, and can stream.
 //!
-//! let inventory = Scanner::new().target("gfx90a".parse()?).scan(["tests/fixtures/library.so"]);
-//! assert!(inventory.summary.problems.is_empty());
-//! for kernel in inventory.records(&LaunchOptions::default()) {
-//!     println!("{}: {:?} waves", kernel.demangled().name(), kernel.waves_per_simd);
-//! }
-//! # Ok::<(), isa_info::isa::NameError>(())
+//! ```
+//! use isa_info::scan::Scanner;
+//!
+//! let inventory = Scanner::new().scan(["tests/fixtures/library.so", "absent.so"]);
+//! assert_eq!(inventory.kernels().count(), 8);
+//! assert!(inventory.summary.problems[0].to_string().starts_with("absent.so: "));
 //! ```
 
+mod gap;
 mod input;
-mod inventory;
-mod order;
+mod nothing;
 mod pipeline;
-mod record;
 mod scanner;
-mod totals;
+mod summary;
 
+pub use gap::Gap;
 pub use input::Input;
-pub use inventory::{Inventory, Summary};
-pub use order::Order;
-pub use record::{KernelRecord, LaunchOptions, SizeSource};
-pub use scanner::Scanner;
-pub use totals::Totals;
+pub(crate) use input::STDIN_NAME;
+pub use nothing::Nothing;
+pub use scanner::{Inventory, Scanner};
+pub use summary::Summary;
 
 pub use crate::bytes::ReadError;
-pub use crate::container::{
-    Format, Layer, Location, Object, Problem, Sidecar, SplitLibrary, Unexamined,
-};
+pub use crate::container::{Format, Layer, Location, Object, Place, Problem, Sidecar, Unexamined};
+pub use crate::kernels::{Figure, KernelRecord, LaunchOptions, SizeSource};

@@ -6,11 +6,13 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 
 use crate::container::{Context, Cost, Item, Sink, Task, Walker};
+use crate::parallel::STACK_BYTES;
 
 /// Tasks are handed over in batches of about this much work, as handing over has a cost too.
 const BATCH_WORK: u64 = 1 << 20;
@@ -20,8 +22,6 @@ const BATCHES_PER_THREAD: usize = 8;
 const MAX_BATCHES: usize = 32;
 /// Expanded data that waiting tasks may hold.
 const MAX_HELD_BYTES: u64 = 32 << 20;
-/// The demangler recurses.
-const STACK_BYTES: usize = 8 << 20;
 
 enum Step {
     Found(Box<Item>),

@@ -1,30 +1,50 @@
-//! The settings of a scan, and the two ways to run one.
+//! The ways to run a scan.
 
-use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Input, Inventory, Location, Object, Summary, pipeline};
-use crate::code_object::{Depth, Pattern};
-use crate::container::{Context, Item, Options, Walker};
-use crate::isa::TargetId;
-
-type Progress = dyn Fn(&Location, usize) + Send + Sync;
+use super::summary::Tally;
+use super::{Input, KernelRecord, LaunchOptions, Object, Problem, Summary, pipeline};
+use crate::Request;
+use crate::code_object::Depth;
+use crate::container::{Context, Header, Item, Walker};
 
 /// Finds the code objects in files, folders and bytes, whatever wraps them.
-///
-/// A part that cannot be read does not end a scan: check [`Summary::problems`].
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Scanner {
-    options: Options,
-    skipped_folder: Option<PathBuf>,
-    progress: Option<Arc<Progress>>,
+    request: Request,
+    keeps_headers: bool,
 }
 
+/// Everything that a scan found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inventory {
+    /// The selected code objects, in the order of the inputs.
+    pub objects: Vec<Object>,
+    /// The totals, and all that was not a code object.
+    pub summary: Summary,
+    pub(crate) request: Request,
+}
+
+impl Inventory {
+    /// Every selected kernel, with its occupancy for the launch that was asked for.
+    pub fn kernels(&self) -> impl Iterator<Item = KernelRecord> {
+        self.records(&LaunchOptions::default())
+    }
+
+    /// The same for another launch. What `launch` leaves open is as it was asked for.
+    pub fn records(&self, launch: &LaunchOptions) -> impl Iterator<Item = KernelRecord> + use<'_> {
+        let launch = *launch;
+        self.objects.iter().flat_map(move |object| self.request.records_with(object, launch))
+    }
+}
+
+/// An item after the work on it that can be done on any thread.
 enum Event<T> {
-    Object { kernels: usize, compiled_by: Option<Arc<str>>, mapped: T },
+    Object(Tally, T),
     Other(Box<Item>),
 }
 
@@ -34,77 +54,50 @@ impl Scanner {
         Self::default()
     }
 
-    /// Keeps only code for this target, and for others that are added the same way. A feature
-    /// that either side leaves open matches both settings.
-    pub fn target(mut self, target: TargetId) -> Self {
-        self.options.selection.targets.push(target);
-        self
-    }
-
-    /// Keeps only kernels that match this pattern, or another that is added the same way.
-    pub fn kernel(mut self, pattern: Pattern) -> Self {
-        self.options.selection.patterns.push(pattern);
-        self
+    /// A scanner for what `request` selects.
+    pub fn for_request(request: &Request) -> Self {
+        Self { request: request.clone(), keeps_headers: false }
     }
 
     /// How much of each code object to read.
     pub fn depth(mut self, depth: Depth) -> Self {
-        self.options.selection.depth = depth;
+        self.request.reading.depth = depth;
         self
     }
 
-    /// Fills [`Object::bytes`].
-    pub fn keep_bytes(mut self) -> Self {
-        self.options.keep_bytes = true;
-        self
+    /// Fills [`Summary::headers`], which grow with the input.
+    pub(crate) fn keep_headers(self, keeps_headers: bool) -> Self {
+        Self { keeps_headers, ..self }
     }
 
-    /// Lowers IR, bitcode and assembly with `clang`, or else with ROCm's or the one on `PATH`.
-    pub fn compile(mut self, clang: Option<PathBuf>) -> Self {
-        (self.options.compile, self.options.clang) = (true, clang);
-        self
+    /// Reads everything into memory, or gives the first part that could not be read.
+    pub fn read(
+        &self,
+        inputs: impl IntoIterator<Item = impl Into<Input>>,
+    ) -> Result<Inventory, Problem> {
+        let inventory = self.scan(inputs);
+        inventory.summary.problems.first().cloned().map_or(Ok(inventory), Err)
     }
 
-    /// The number of threads. The results and their order do not depend on it.
-    pub fn jobs(mut self, jobs: NonZero<usize>) -> Self {
-        self.options.jobs = Some(jobs);
-        self
-    }
-
-    /// Leaves this folder out where it lies inside one that is scanned.
-    pub fn skip_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.skipped_folder = Some(folder.into());
-        self
-    }
-
-    /// Calls `progress`, on any thread, with each code object's place and number of kernels.
-    pub fn on_progress(
-        mut self,
-        progress: impl Fn(&Location, usize) + Send + Sync + 'static,
-    ) -> Self {
-        self.progress = Some(Arc::new(progress));
-        self
-    }
-
-    /// Whether a target or kernel filter is set.
-    pub fn is_filtered(&self) -> bool {
-        !self.options.selection.targets.is_empty() || !self.options.selection.patterns.is_empty()
-    }
-
-    #[cfg(feature = "lint")]
-    pub(crate) fn selection(&self) -> &crate::code_object::Selection {
-        &self.options.selection
-    }
-
-    /// Reads everything into memory.
+    /// Reads into memory all that can be read. The rest is in [`Summary::problems`].
     pub fn scan(&self, inputs: impl IntoIterator<Item = impl Into<Input>>) -> Inventory {
         let mut objects = Vec::new();
-        let keep = |object| {
-            objects.push(object);
+        let scanner = self.clone().keep_headers(true);
+        let summary = scanner.for_each(inputs, |object| object, |object| objects.push(object));
+        Inventory { objects, summary, request: self.request.clone() }
+    }
+
+    /// [`Self::stream`] for a `consume` that takes everything.
+    pub(crate) fn for_each<T: Send>(
+        &self,
+        inputs: impl IntoIterator<Item = impl Into<Input>>,
+        map: impl Fn(Object) -> T + Sync,
+        mut consume: impl FnMut(T),
+    ) -> Summary {
+        self.stream(inputs, map, |mapped| {
+            consume(mapped);
             ControlFlow::Continue(())
-        };
-        let summary = self.stream(inputs, |object| object, keep);
-        Inventory { objects, summary }
+        })
     }
 
     /// Like [`Self::stream`], for a `consume` that can fail. Its first error ends the scan.
@@ -130,39 +123,79 @@ impl Scanner {
         map: impl Fn(Object) -> T + Sync,
         mut consume: impl FnMut(T) -> ControlFlow<()>,
     ) -> Summary {
-        let context = Context::new(self.options.clone());
-        let (mut summary, mut links) = (Summary::default(), Vec::new());
-        let walk = |walker: &mut Walker<'_>| {
-            links = inputs
-                .into_iter()
-                .flat_map(|input| input.into().walk(walker, self.skipped_folder.as_deref()))
-                .collect();
-            walker.finish();
+        let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
+        let mut summary = Summary {
+            inputs: inputs.iter().map(|input| Arc::clone(input.name())).collect(),
+            selection: self.request.selection().clone(),
+            ..Summary::default()
         };
-        let map = |item| match item {
-            Item::Object(object) => {
-                let kernels = object.code.kernels.len();
-                self.progress.iter().for_each(|progress| progress(&object.location, kernels));
-                Event::Object {
-                    kernels,
-                    compiled_by: object.compiled_by.clone(),
-                    mapped: map(object),
+        let prepare = |item: Item| {
+            let header = if self.keeps_headers { Header::of(&item) } else { None };
+            let Item::Object(object) = item else { return (header, Event::Other(item.into())) };
+            let (target, kernels) = (object.code.target, object.code.kernels.len());
+            let tally = Tally { target, kernels, compiled_by: object.compiled_by.clone() };
+            (header, Event::Object(tally, map(object)))
+        };
+        let mut deliver = |(header, event)| {
+            summary.headers.extend(header);
+            match event {
+                Event::Object(tally, mapped) => {
+                    summary.count(tally);
+                    consume(mapped)
+                }
+                Event::Other(item) => {
+                    summary.record(*item);
+                    ControlFlow::Continue(())
                 }
             }
-            other => Event::Other(Box::new(other)),
         };
-        pipeline::run(&context, walk, &map, &mut |event| match event {
-            Event::Object { kernels, compiled_by, mapped } => {
-                summary.code_objects += 1;
-                summary.kernels += kernels as u64;
-                summary.compiled_by = summary.compiled_by.take().or(compiled_by);
-                consume(mapped)
-            }
-            Event::Other(item) => {
-                summary.record(*item);
+        summary.links_not_followed = self.walk_for_device(&inputs, &prepare, &mut deliver);
+        summary
+    }
+
+    /// Like [`Self::walk`], but code that the request's device would not load is not selected.
+    fn walk_for_device<T: Send>(
+        &self,
+        inputs: &[Input],
+        prepare: &(dyn Fn(Item) -> T + Sync),
+        deliver: &mut dyn FnMut(T) -> ControlFlow<()>,
+    ) -> Vec<PathBuf> {
+        #[cfg(feature = "lint")]
+        if let Some(device) = &self.request.device {
+            let mut items = Vec::new();
+            let links = self.walk(inputs, &|item| item, &mut |item| {
+                items.push(item);
                 ControlFlow::Continue(())
+            });
+            device.deselect_what_it_passes_over(&mut items);
+            let _ = items.into_iter().map(prepare).try_for_each(deliver);
+            return links;
+        }
+        self.walk(inputs, prepare, deliver)
+    }
+
+    /// Returns the links that were not followed.
+    fn walk<T: Send>(
+        &self,
+        inputs: &[Input],
+        prepare: &(dyn Fn(Item) -> T + Sync),
+        deliver: &mut dyn FnMut(T) -> ControlFlow<()>,
+    ) -> Vec<PathBuf> {
+        let Request { reading, skipped_folder, progress, .. } = &self.request;
+        let mut links = Vec::new();
+        let walk = |walker: &mut Walker<'_>| {
+            for input in inputs {
+                links.extend(input.walk(walker, skipped_folder.as_deref()));
             }
-        });
-        Summary { links_not_followed: links, ..summary }
+            walker.finish();
+        };
+        let prepare = |item| {
+            if let (Item::Object(object), Some(progress)) = (&item, progress) {
+                progress.0(&object.location, object.code.kernels.len());
+            }
+            prepare(item)
+        };
+        pipeline::run(&Context::new(reading.clone()), walk, &prepare, deliver);
+        links
     }
 }

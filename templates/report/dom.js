@@ -22,8 +22,8 @@ const badge = (word) => html("span", { class: `badge ${word}` }, word);
 /** What there is to say about a change, in colour. */
 function changePhrases({ phrases, oldName }) {
   const spans = phrases.map((phrase) => {
-    const [mood, text] = changes.phrases[phrase];
-    return html("span", { class: mood }, text.replace("->", "→"));
+    const [tone, text] = changes.phrases[phrase];
+    return html("span", { class: tone }, text.replace("->", "→"));
   });
   if (oldName !== null) {
     const { short, signature } = names[oldName];
@@ -34,6 +34,6 @@ function changePhrases({ phrases, oldName }) {
 
 /** The cells of a kernel's figures, in the order of the table's columns. */
 function figureCells({ profile, code }) {
-  const last = code === null ? { text: "–", mood: "faint" } : { text: grouped(code), mood: "plain" };
+  const last = code === null ? { text: "–", tone: "faint" } : { text: grouped(code), tone: "plain" };
   return [...profile.cells.map((cell) => table.cells[cell]), last];
 }

@@ -106,7 +106,7 @@ class Grid {
       ),
       cell({ title: profile.target }, profile.target),
       cell({ "data-limit": profile.limit, title: profile.limit }, profile.limit),
-      figureCells(kernel).map(({ text, mood }) => cell({ class: mood }, text)),
+      figureCells(kernel).map(({ text, tone }) => cell({ class: tone }, text)),
     );
   }
 }

@@ -35,16 +35,16 @@ function showKernel(kernel) {
   const plots = profile.plots.map(([curve, marker]) => [table.curves[curve], table.markers[marker]]);
   const cells = figureCells(kernel);
   const headings = [...byId("headings").querySelectorAll("button")].slice(-cells.length);
-  const figures = cells.map(({ text, mood }, index) => [
+  const figures = cells.map(({ text, tone }, index) => [
     html("span", { title: headings[index].title }, headings[index].textContent),
-    html("span", { class: mood }, text),
+    html("span", { class: tone }, text),
   ]);
   const allowances = profile.allowances.map((allowance) => table.allowances[allowance]);
   const titled = (title, content) => html("div", {}, html("h3", {}, title), content);
   const code = (text) => html("code", {}, text);
   const parts = [
     html("p", { class: "faint" }, `${profile.target} in ${table.places[kernel.place]}`),
-    html("p", { class: `result ${cells[0].mood}` }, result),
+    html("p", { class: `result ${cells[0].tone}` }, result),
     definitions("figures", figures),
     html(
       "div",

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
+use isa_info::Request;
 use isa_info::diff::{BaselineError, Snapshot};
-use isa_info::scan::{KernelRecord, LaunchOptions, Scanner};
+use isa_info::scan::{Input, KernelRecord, LaunchOptions, Scanner};
 use tempfile::TempDir;
 
 use crate::support::{Run, command, fixtures, isa_info};
@@ -24,7 +25,7 @@ pub fn baseline_of(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 pub fn read(text: impl AsRef<[u8]>) -> Result<Snapshot, BaselineError> {
-    Snapshot::read("sample", text.as_ref(), |_, _| LaunchOptions::default())
+    Snapshot::read(&Request::new(), [Input::bytes("sample", text.as_ref().to_vec())])
 }
 
 /// Writes a file and returns its path.
@@ -42,29 +43,28 @@ fn text_of(snapshot: &Snapshot) -> String {
 #[test]
 fn version_1_opens() {
     let snapshot = read(VERSION_1).unwrap();
-    assert_eq!(snapshot.entries().len(), 20);
-    let find = |name| snapshot.entries().iter().find(|entry| &*entry.kernel.name == name).unwrap();
+    assert_eq!(snapshot.entries.len(), 20);
+    let find = |name| snapshot.entries.iter().find(|entry| &**entry.name() == name).unwrap();
     let spiller = find("_Z6spillsPVf").record();
     // 256 VGPRs a lane over 64 a wave.
     assert_eq!(
         (spiller.vgpr_spills, spiller.scratch_bytes, spiller.waves_per_simd),
         (Some(89), Some(360), Some(4))
     );
-    let caller = &find("_Z13indirect_callPFvvE").kernel;
+    let caller = find("_Z13indirect_callPFvvE").record();
     assert!(caller.uses_hostcall && caller.uses_dynamic_stack == Some(true));
     let triton = find("matmul_kernel").record();
     assert_eq!((triton.workgroup_size, triton.dynamic_lds_bytes), (8 * 64, Some(32768)));
-    assert_eq!(find("scale").kernel.required_workgroup_size, Some(128));
+    assert_eq!(find("scale").record().required_workgroup_size, Some(128));
 }
 
 #[test]
 fn a_baseline_gives_the_records_of_its_binaries_for_any_launch() {
-    let (snapshot, _) =
-        Snapshot::scan(&Scanner::new(), [fixtures()], |_, _| LaunchOptions::default());
+    let snapshot = Snapshot::read(&Request::new(), [fixtures()]).unwrap();
     let text = text_of(&snapshot);
     let comparable = |records: &mut dyn Iterator<Item = KernelRecord>| {
         let json = |mut record: KernelRecord| {
-            (record.file, record.member) = ("".into(), None);
+            record.place = Default::default();
             serde_json::to_string(&record).unwrap()
         };
         let mut all: Vec<_> = records.map(json).collect();
@@ -72,31 +72,38 @@ fn a_baseline_gives_the_records_of_its_binaries_for_any_launch() {
         all
     };
     for (workgroup_size, dynamic_lds_bytes) in [(None, None), (Some(64), Some(9000))] {
-        let launch = LaunchOptions { workgroup_size, dynamic_lds_bytes, processor: None };
-        let loaded = Snapshot::read("sample", text.as_bytes(), |_, _| launch).unwrap();
+        let launch = LaunchOptions::default()
+            .workgroup_size(workgroup_size)
+            .dynamic_lds_bytes(dynamic_lds_bytes);
+        let loaded =
+            Snapshot::read(&Request::new().launch(launch), [Input::bytes("sample", text.clone())])
+                .unwrap();
         let expected = comparable(&mut Scanner::new().scan([fixtures()]).records(&launch));
         assert!(expected.len() > 50);
-        assert_eq!(comparable(&mut loaded.entries().iter().map(|entry| entry.record())), expected);
+        assert_eq!(comparable(&mut loaded.entries.iter().map(|entry| entry.record())), expected);
     }
 }
 
 #[test]
 fn the_text_does_not_depend_on_paths_order_or_threads() {
+    // Enough code for several batches, since a small input starts no thread.
+    let names = ["plain.hipfb", "stencil-after.hipfb", "troubled.hipfb"].repeat(100);
     let folder = TempDir::new().unwrap();
-    let names = ["library.so", "stencil-after.hipfb", "v4.co", "v5.co"];
     for (index, name) in names.iter().rev().enumerate() {
-        put(&folder, &index.to_string(), fs::read(fixtures().join(name)).unwrap());
+        put(&folder, &format!("{index:03}"), fs::read(fixtures().join(name)).unwrap());
     }
     let here = isa_info(&[&["baseline", "-o", "-", "--jobs", "1"], &names[..]].concat()).exits(0);
-    let there = isa_info(&["baseline", "-o", "-", folder.path().to_str().unwrap()]).exits(0);
-    assert_eq!(here.prints("gfx90a waves=3@256 vgprs=140").stdout, there.stdout);
+    let there = isa_info(&["baseline", "-o", "-", "--jobs", "4", folder.path().to_str().unwrap()]);
+    assert_eq!(here.prints("gfx90a waves=3@256 vgprs=140").stdout, there.exits(0).stdout);
 }
 
 #[test]
 fn every_cut_and_every_changed_byte_is_an_error() {
     let whole = VERSION_1.trim_end();
     for end in 0..whole.len() {
-        assert!(read(&whole[..end]).is_err(), "cut at {end}");
+        // Cut within its first words, it is no baseline, and a file of no known format.
+        let is_refused = read(&whole[..end]).map_or(true, |it| !it.summary.problems.is_empty());
+        assert!(is_refused, "cut at {end}");
     }
     let start = whole.find("gfx906").unwrap();
     for at in start..whole.len() {
@@ -155,7 +162,7 @@ fn odd_names_survive() {
     for (escaped, name) in [("a%20b%0A%25%C3%A9", "a b\n%é"), ("%", "")] {
         let snapshot = read(baseline_of([format!("gfx90a cov=6 mach=63 {escaped}")])).unwrap();
         let again = read(text_of(&snapshot)).unwrap();
-        assert_eq!(&*again.entries()[0].kernel.name, name);
+        assert_eq!(&*again.entries[0].record().name, name);
     }
 }
 

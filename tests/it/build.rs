@@ -215,3 +215,10 @@ pub fn folder(files: &[(&str, &[u8])]) -> tempfile::TempDir {
     }
     folder
 }
+
+/// The code objects of a fixture for one target, uncompressed.
+pub fn code_objects(name: &str, target: &str) -> Vec<Vec<u8>> {
+    let objects = isa_info::read(fixtures().join(name)).unwrap().objects.into_iter();
+    let of_target = objects.filter(|object| object.code.target.to_string() == target);
+    of_target.map(|object| object.image().unwrap().bytes().unwrap().into()).collect()
+}

@@ -1,6 +1,6 @@
 //! Bare code objects. The expected figures are those that the fixtures' sources ask for.
 
-use isa_info::code_object::{CodeObject, Depth, Pattern, demangle};
+use isa_info::code_object::{Depth, Pattern, demangle};
 use serde_json::{Value, json};
 
 use crate::build::{find, fixture, folder, patched, replaced};
@@ -212,12 +212,20 @@ fn calls_and_hostcalls_are_seen_at_every_depth() {
 }
 
 #[test]
-fn one_object_parses_without_a_scanner() {
-    assert_eq!(
-        &*CodeObject::parse(fixture("v6.co"), Depth::Kernels).unwrap().kernels[0].name,
-        "scale"
-    );
-    assert!(CodeObject::parse(fixture("host-only.o"), Depth::Kernels).is_err());
+fn reading_a_file_gives_its_kernels_or_an_error() {
+    let inventory = isa_info::read(crate::support::fixtures().join("v6.co")).unwrap();
+    assert_eq!(&*inventory.kernels().next().unwrap().name, "scale");
+    assert!(isa_info::read("absent.so").unwrap_err().to_string().starts_with("absent.so: "));
+}
+
+#[test]
+fn a_kernel_is_found_by_the_name_that_it_is_listed_under() {
+    let renamed = replaced(fixture("v6.co"), b".name\xa5scale", b".name\xa5other");
+    let tree = folder(&[("k.co", &renamed)]);
+    let json = isa_info_in(&tree, &["k.co", "-k", "other", "-f", "json"]).exits(0).json();
+    assert_has(&json["kernels"][0], json!({ "name": "other", "waves_per_simd": 8 }));
+    let inventory = isa_info::read(tree.path()).unwrap();
+    assert_eq!(inventory.objects[0].code.kernels[0].symbol(), "scale");
 }
 
 #[test]

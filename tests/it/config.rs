@@ -111,6 +111,30 @@ fn init_writes_a_config_whose_examples_are_valid_and_overwrites_nothing() {
     let is_example = |line: &&str| line.starts_with("[[") || line.contains(" = ");
     let lines =
         first.lines().map(|line| line.strip_prefix("# ").filter(is_example).unwrap_or(line));
-    let config = isa_info::lint::Config::parse(&lines.collect::<Vec<_>>().join("\n"), "a/b.toml");
-    assert_eq!(config.unwrap().baseline(), Some("a/isa-info.baseline".as_ref()));
+    let examples = folder(&[("a/b.toml", lines.collect::<Vec<_>>().join("\n").as_bytes())]);
+    isa_info_in(&examples, &["lint", ".", "--config", "a/b.toml"])
+        .exits(2)
+        .says("a/isa-info.baseline");
+}
+
+#[test]
+fn init_keeps_a_requirement_for_spirv() {
+    let run =
+        crate::support::isa_info(&["init", "-o", "-", "--require-target", "gfx90a;amdgcnspirv"]);
+    run.exits(0).prints(r#"require-targets = ["gfx90a", "amdgcnspirv"]"#);
+}
+
+#[test]
+fn the_launches_hold_in_every_command() {
+    // 64 KiB leave room for one work-group of four waves, on four SIMDs.
+    let tree = folder(&[
+        ("k.co", &fixture("agprs.co")),
+        ("isa-info.toml", b"[[launch]]\ndynamic-lds = '64k'"),
+    ]);
+    let run = |line: &str| isa_info_in(&tree, &line.split(' ').collect::<Vec<_>>()).exits(0);
+    run("kernels k.co -f jsonl").prints(r#""waves_per_simd":1,"#);
+    run("kernels k.co -f jsonl --no-config").prints(r#""waves_per_simd":3,"#);
+    run("baseline k.co -o -").prints("waves=1@256");
+    run("report k.co -o -").prints("1 of 8 waves");
+    run("lint k.co --warn low-occupancy").prints("1 of 8 waves");
 }

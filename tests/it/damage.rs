@@ -1,15 +1,20 @@
 //! Cut, altered and hostile input: an error that names the place, and never a smaller answer.
 
+use isa_info::Request;
 use isa_info::code_object::Depth;
-use isa_info::scan::{Input, Inventory, LaunchOptions, ReadError, Scanner};
+use isa_info::scan::{Input, Inventory, ReadError, Scanner};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::build::*;
 use crate::support::{fixtures, isa_info, isa_info_in};
 
+fn one_thread() -> Scanner {
+    Scanner::for_request(&Request::new().jobs(std::num::NonZero::new(1)))
+}
+
 fn scan(bytes: &[u8]) -> Inventory {
-    Scanner::new().jobs(1.try_into().unwrap()).scan([Input::bytes("input", bytes.to_vec())])
+    one_thread().scan([Input::bytes("input", bytes.to_vec())])
 }
 
 #[track_caller]
@@ -51,7 +56,12 @@ fn samples() -> Vec<(String, Vec<u8>)> {
 #[test]
 fn a_cut_file_gives_all_or_an_error() {
     for (name, bytes) in samples() {
-        let whole = scan(&bytes).summary.kernels;
+        let found = |summary: &isa_info::scan::Summary| (summary.kernels, summary.unexamined.len());
+        let whole = scan(&bytes).summary;
+        if whole.kernels == 0 {
+            continue;
+        }
+        let whole = found(&whole);
         // Every boundary between members is even, and most are multiples of 8.
         let step = if bytes.starts_with(b"!<arch>") {
             2
@@ -66,7 +76,7 @@ fn a_cut_file_gives_all_or_an_error() {
         {
             let cut = scan(&bytes[..len]).summary;
             assert!(
-                cut.kernels == whole || !cut.problems.is_empty(),
+                found(&cut) == whole || !cut.problems.is_empty(),
                 "{name} cut to {len} gives {} kernels",
                 cut.kernels
             );
@@ -98,14 +108,17 @@ fn an_altered_file_never_panics() {
         failure_persistence: None,
         ..Config::default()
     };
-    proptest!(config, |(sample in 0..samples.len(), edits in edits)| {
+    proptest!(config, |(sample in 0..samples.len(), edits in edits, depth in prop::sample::select(vec![Depth::Kernels, Depth::Details]))| {
         let mut bytes = samples[sample].1.clone();
         for (place, value, width) in edits {
             let at = place.rem_euclid((bytes.len() - 8) as isize) as usize / width * width;
             bytes[at..][..width].copy_from_slice(&value.to_le_bytes()[..width]);
         }
-        let inventory = Scanner::new().depth(Depth::Details).jobs(1.try_into().unwrap()).scan([Input::bytes("input", bytes)]);
-        for record in inventory.records(&LaunchOptions::default()) {
+        let inventory = one_thread().depth(depth).scan([Input::bytes("input", bytes)]);
+        for image in inventory.objects.iter().filter_map(|object| object.image().ok()) {
+            drop((image.functions(), image.section(".text")));
+        }
+        for record in inventory.kernels() {
             prop_assert!(record.waves_per_simd <= record.max_waves_per_simd);
             prop_assert_eq!(record.waves_per_simd == Some(0), record.launch_error.is_some());
             record.occupancy.inspect(|occupancy| drop((occupancy.next_step_text(), occupancy.headroom_text(), occupancy.what_fits_text())));
@@ -199,7 +212,11 @@ fn a_claimed_size_is_refused_before_any_work() {
     let huge_entry =
         patched(bundle(&[("gfx90a", &fixture("v6.co"))]), entry_size, &(1u64 << 29).to_le_bytes());
     let problems = scan(&compressed_bundle(&huge_entry, 3, 1)).summary.problems;
-    assert!(!problems.is_empty());
+    assert_eq!(problems.len(), 1);
+    assert!(
+        problems[0].to_string().ends_with("it would take more than 256 MiB of memory"),
+        "{problems:?}"
+    );
 }
 
 #[test]
@@ -247,7 +264,7 @@ fn a_file_that_shrinks_is_an_error() {
     let bytes = fixture("plain.hipfb").repeat(400);
     let tree = folder(&[("shrinks", &bytes)]);
     let path = tree.path().join("shrinks");
-    let scanner = Scanner::new().jobs(1.try_into().unwrap());
+    let scanner = one_thread();
     let (summary, _) = scanner.try_stream([&path], drop, |()| std::fs::write(&path, b""));
     assert!(
         summary.problems.iter().any(|problem| problem.to_string().contains("shrank")),
@@ -259,7 +276,8 @@ fn a_file_that_shrinks_is_an_error() {
 #[cfg(unix)]
 #[test]
 fn a_folder_with_links_pipes_and_odd_names_is_walked() {
-    use std::os::unix::{ffi::OsStrExt, fs::symlink};
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::fs::symlink;
     let tree = folder(&[
         ("real.co", &fixture("v6.co")),
         ("links/thin.a", &replaced(fixture("thin.a"), b"stencil.o", b".././pipe")),

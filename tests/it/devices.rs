@@ -1,6 +1,6 @@
 //! `devices`, on made-up trees.
 
-use isa_info::device::{CheckKind, Environment, Machine, Outcome, Topology};
+use isa_info::device::{CheckKind, CheckOutcome, Environment, Machine, Topology};
 use tempfile::TempDir;
 
 use crate::build::folder;
@@ -176,7 +176,7 @@ fn device_files_are_checked() {
         report
             .checks
             .iter()
-            .filter(|check| check.outcome == Outcome::Fail)
+            .filter(|check| check.outcome == CheckOutcome::Fail)
             .map(|check| check.check)
             .collect::<Vec<_>>()
     };
@@ -189,7 +189,8 @@ fn device_files_are_checked() {
 #[test]
 fn a_node_that_a_container_hides_is_counted() {
     use std::fs::{self, Permissions};
-    use std::os::unix::{fs::PermissionsExt, process::CommandExt};
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
     let tree = tree(&[CPU, &mi210(), &mi210()]);
     let (hidden, program) = (tree.path().join("nodes/1/properties"), tree.path().join("isa-info"));
     fs::set_permissions(&hidden, Permissions::from_mode(0o000)).unwrap();

@@ -3,8 +3,6 @@
 use std::fs::File;
 
 use isa_info::diff::{Snapshot, compare};
-use isa_info::render::Look;
-use isa_info::render::diff::{Medium, write_comparison};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -88,7 +86,7 @@ fn the_worst_comes_first() {
     ];
     let (old, new) = (build(&old), build(&new));
     let names: String =
-        compare(&old, &new).changed.iter().map(|change| &*change.after.kernel.name).collect();
+        compare(&old, &new).changes.iter().map(|change| &**change.entry().name()).collect();
     assert_eq!(names, "dcbea");
 }
 
@@ -154,7 +152,7 @@ fn filters_and_launch_options_apply_to_both_sides() {
 fn nothing_to_compare_never_passes() {
     isa_info(&["diff", BEFORE, "host-only.o", "--fail-on-regression"]).exits(3).says("host-only.o");
     isa_info(&["diff", BEFORE, AFTER, "--target", "gfx942"]).exits(3);
-    diff(&[&["gfx90a k"], &["gfx90a k"]], &["--kernel", "other"]).exits(3).says("filters");
+    diff(&[&["gfx90a k"], &["gfx90a k"]], &["--kernel", "other"]).exits(3).says("matches other");
     isa_info(&["diff", BEFORE, "missing.so"]).exits(2).says("missing.so");
     isa_info(&["diff", BEFORE]).exits(2);
 }
@@ -205,9 +203,9 @@ proptest! {
         new[0] += " scratch=4";
         let after = build(&new);
         let comparison = compare(&before, &after);
-        prop_assert_eq!((comparison.changed.len(), comparison.unchanged), (1, old.len() - 1));
-        prop_assert_eq!(comparison.changed[0].deltas.len(), 1);
-        prop_assert_eq!(comparison.counterpart(0).unwrap().kernel.code_bytes, after.entries()[0].kernel.code_bytes);
+        prop_assert_eq!((comparison.changes.len(), comparison.unchanged), (1, old.len() - 1));
+        prop_assert_eq!(comparison.changes[0].deltas.len(), 1);
+        prop_assert_eq!(comparison.changes[0].before().unwrap().record().code_bytes, after.entries[0].record().code_bytes);
     }
 }
 
@@ -235,21 +233,48 @@ fn a_sweep_has_a_column_for_each_build() {
     assert_eq!(waves, [5, 3, 5]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_terminal_and_markdown_say_what_they_hide() {
-    let kernels =
-        |figure| build(&(0..150).map(|n| format!("gfx90a k{n} {figure}")).collect::<Vec<_>>());
-    let (old, new) = (kernels("spills=0"), kernels("spills=1"));
-    let text = |medium, shows_all| {
-        let mut text = Vec::new();
-        write_comparison(&mut text, &compare(&old, &new), medium, shows_all).unwrap();
-        String::from_utf8(text).unwrap()
-    };
-    let terminal = Medium::Text(Look { color: false, width: Some(80) });
-    for (medium, shown) in [(terminal, 40), (Medium::Markdown, 100)] {
-        assert_eq!(text(medium, false).matches("0 -> 1").count(), shown);
-        assert!(text(medium, false).contains(&format!("{} rows hidden", 150 - shown)));
-        assert_eq!(text(medium, true).matches("0 -> 1").count(), 150);
+    let folder = TempDir::new().unwrap();
+    for spills in ["0", "1"] {
+        let kernels: Vec<_> = (0..150).map(|n| format!("gfx90a k{n} spills={spills}")).collect();
+        put(&folder, spills, baseline(&kernels));
+    }
+    for (format, shown) in [("human", 40), ("markdown", 100)] {
+        let text = |more: &[&str]| {
+            let line = ["diff", "0", "1", "-f", format];
+            crate::support::on_terminal(command().current_dir(&folder).args(line).args(more), 80)
+        };
+        assert_eq!(text(&[]).matches("0 -> 1").count(), shown);
+        assert!(text(&[]).contains(&format!("{} rows hidden", 150 - shown)));
+        assert_eq!(text(&["--all"]).matches("0 -> 1").count(), 150);
+    }
+}
+
+#[test]
+fn a_guessed_rename_excuses_no_loss() {
+    let tile = |size| format!("_Z4tileILi{size}EEvv");
+    for (old, new) in [("a".into(), "b".into()), (tile(8), tile(16))] {
+        let [kept, lost, added] = [("gfx90a", &old), ("gfx1100", &old), ("gfx1100", &new)]
+            .map(|(target, name)| format!("{target} {name}"));
+        diff(&[&[&kept, &lost], &[&kept, &added]], &[]).exits(1).prints("1 lost, 1 added");
+    }
+}
+
+#[test]
+fn the_report_and_diff_word_a_change_alike() {
+    let folder = TempDir::new().unwrap();
+    let line =
+        isa_info(&["baseline", "generic.co", "-o", "-"]).stdout.lines().nth(2).unwrap().to_owned();
+    let line =
+        line.rsplit_once(' ').unwrap().0.replace("wgp=1", "wgp=0").replace(" required=128", "");
+    let old = put(&folder, "old", baseline_of([line]));
+    for command in [
+        &["diff", &old, "generic.co"][..],
+        &["report", "generic.co", "--baseline", &old, "-o", "-"],
+    ] {
+        isa_info(command).exits(0).prints("now in WGP mode").prints("required size none -> 128");
     }
 }
 

@@ -2,7 +2,9 @@
 
 use tempfile::TempDir;
 
-use crate::build::{bundle, fixture, folder, patched, replaced, split_library};
+use crate::build::{
+    bundle, code_objects, fixture, folder, kpack, patched, replaced, split_library, zip,
+};
 use crate::support::{Run, isa_info_in};
 
 const GFX1100: u8 = 0x41;
@@ -21,16 +23,8 @@ fn a_baseline_does_not_excuse_a_launch_that_was_stated_later() {
 
 #[test]
 fn a_move_to_a_generic_target_is_judged_on_the_chip() {
-    let mut objects = isa_info::scan::Scanner::new()
-        .keep_bytes()
-        .target("gfx1100".parse().unwrap())
-        .scan(
-            ["before", "after"]
-                .map(|name| crate::support::fixtures().join(format!("stencil-{name}.hipfb"))),
-        )
-        .objects
-        .into_iter();
-    let [lean, heavy] = [(); 2].map(|()| objects.next().unwrap().bytes.unwrap());
+    let [lean, heavy] = ["before", "after"]
+        .map(|name| code_objects(&format!("stencil-{name}.hipfb"), "gfx1100").remove(0));
     let generic = |object: &[u8]| patched(object.into(), 48, &[GFX11_GENERIC, 0, 0, 1]);
     assert_eq!(lean[48], GFX1100);
     let tree = folder(&[("own", &lean), ("same", &generic(&lean)), ("worse", &generic(&heavy))]);
@@ -122,4 +116,61 @@ fn one_loose_object_that_is_too_new_is_enough() {
     )
     .exits(1)
     .prints("v6");
+}
+
+#[test]
+fn a_target_filter_keeps_the_generic_code_that_it_runs() {
+    let tree = folder(&[("k", &fixture("generic-after.hipfb"))]);
+    for command in
+        ["kernels k", "inspect k", "extract k -o out", "baseline k -o -", "compat k -d gfx1100"]
+    {
+        let run =
+            run(&tree, &format!("{command} --target gfx1100")).exits(0).prints("gfx11-generic");
+        assert!(!run.stdout.contains("gfx90a"), "{command}");
+    }
+    run(&tree, "lint k --target gfx1100 --min-waves 16").exits(1).prints("gfx11-generic");
+}
+
+#[test]
+fn a_filter_counts_a_shared_archive_once() {
+    let library = split_library("k.so", &["k.kpack"]);
+    let archive = kpack(&[("k.so", "gfx90a", &fixture("v6.co"))], false);
+    let tree = folder(&[(
+        "k.zip",
+        &zip(&[("a/k.so", &library), ("b/k.so", &library), ("k.kpack", &archive)]),
+    )]);
+    run(&tree, "compat k.zip -d gfx1030 --target gfx1030")
+        .exits(3)
+        .says("no code for gfx1030 in k.zip; there is gfx90a");
+}
+
+#[test]
+fn a_budget_that_is_turned_off_says_so() {
+    let tree = folder(&[("k.co", &fixture("agprs.co"))]);
+    run(&tree, "lint k.co -A all --min-waves 8").exits(0).says("no budget was checked");
+}
+
+#[test]
+fn a_generic_target_is_no_device() {
+    let tree = folder(&[("k.co", &fixture("generic.co"))]);
+    for command in ["kernels", "compat"] {
+        run(&tree, &format!("{command} k.co --device gfx11-generic")).exits(2).says("not a GPU");
+    }
+}
+
+#[test]
+fn vgprs_mean_one_thing() {
+    // agprs.co has 5 VGPRs, rounded up to 8, and 128 AGPRs; the stencil has 84 VGPRs.
+    let config = b"[[budget]]\nmax-vgprs = 80";
+    let tree = folder(&[
+        ("a.co", &fixture("agprs.co")),
+        ("b", &fixture("stencil.o")),
+        ("isa-info.toml", config),
+    ]);
+    run(&tree, "kernels . --sort vgprs -n 1").exits(0).prints("heat::stencil");
+    run(&tree, "kernels . --sort registers -n 1").exits(0).prints("matrix");
+    run(&tree, "lint .")
+        .exits(1)
+        .prints("136 vector registers (VGPRs and AGPRs), over")
+        .prints("84 VGPRs, over");
 }

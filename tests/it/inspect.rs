@@ -144,15 +144,23 @@ fn extraction_overwrites_nothing_unasked() {
 }
 
 #[test]
-fn a_failed_write_leaves_the_old_file() {
-    let tree = folder(&[("file", b"old")]);
-    let path = tree.path().join("file");
-    let failing = isa_info::atomic_file::write(&path, |out| {
-        out.write_all(&[0; 100_000]).and(Err(std::io::Error::other("full")))
-    });
-    assert!(failing.unwrap_err().to_string().contains("file: full"));
+fn extract_and_explain_have_json() {
+    let tree = folder(&[("k.co", &fixture("agprs.co"))]);
+    let json = isa_info_in(&tree, &["extract", "k.co", "-o", "out", "-f", "json"]).exits(0).json();
+    assert_eq!(crate::support::rows(&json["written"], &["target", "location"]), ["gfx942 k.co"]);
+    assert!(tree.path().join(json["written"][0]["path"].as_str().unwrap()).is_file());
+    let json = isa_info(&["explain", "hostcall", "-f", "json"]).exits(0).json();
     assert_eq!(
-        (std::fs::read(path).unwrap(), listing(&tree)),
-        (b"old".into(), vec!["file".into()])
+        crate::support::rows(&json["rules"], &["name", "default_level"]),
+        ["hostcall warning"]
     );
+}
+
+#[test]
+fn a_launch_is_refused_where_it_would_change_nothing() {
+    for command in [&["inspect", "v6.co"][..], &["extract", "v6.co", "-o", "out"]] {
+        isa_info(&[command, &["--workgroup-size", "64"]].concat())
+            .exits(2)
+            .says("unexpected argument");
+    }
 }

@@ -3,12 +3,10 @@
 use std::io::Read;
 use std::process::Stdio;
 
-use isa_info::render::Look;
-use isa_info::render::kernels::Screen;
-use isa_info::scan::{Input, LaunchOptions, Scanner};
+use isa_info::scan::Scanner;
 use serde_json::Value;
 
-use crate::build::{fixture, folder, replaced};
+use crate::build::{fixture, folder, gzip, kpack, patched, replaced, tar, zip};
 use crate::support::{Run, command, isa_info, isa_info_in, rows};
 
 fn names(arguments: &[&str]) -> Vec<String> {
@@ -19,21 +17,30 @@ fn names(arguments: &[&str]) -> Vec<String> {
 
 #[test]
 fn json_lines_and_csv_carry_the_records_of_the_json() {
-    let run =
-        |format| isa_info(&["library.so", "gnu.a", "triton.hsaco", "--format", format]).exits(0);
+    let mut unknown = patched(fixture("v6.co"), 48, &[0xfe]);
+    unknown = replaced(unknown, b"scale", b"a\"b\\,");
+    let plain =
+        ["library.so", "gnu.a", "triton.hsaco", "triton.json"].map(|name| (name, fixture(name)));
+    let mut files: Vec<_> = plain.iter().map(|(name, bytes)| (*name, &bytes[..])).collect();
+    files.push(("unknown.co", &unknown));
+    let tree = folder(&files);
+    // Above the bound of most, which gives them a launch error.
+    let run = |format| {
+        let path = tree.path().to_str().unwrap();
+        isa_info(&[path, "--workgroup-size", "512", "--format", format]).exits(0)
+    };
     let json = run("json").json();
     assert_eq!(json["schema_version"], 1);
     let records = json["kernels"].as_array().unwrap();
-    assert_eq!(records.len(), 8 + 2 + 1);
+    assert_eq!(records.len(), 8 + 2 + 1 + 1);
+    assert!(records.iter().any(|record| record["launch_error"].is_string()));
     let lines: Vec<Value> =
         run("jsonl").stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(&lines, records);
 
-    let scanned = Scanner::new().scan([Input::bytes("library.so", fixture("library.so"))]);
-    let through_serde =
-        serde_json::to_value(scanned.records(&LaunchOptions::default()).collect::<Vec<_>>())
-            .unwrap();
-    assert_eq!(through_serde.as_array().unwrap()[..], records[..8]);
+    let launch = isa_info::scan::LaunchOptions::default().workgroup_size(512);
+    let scanned: Vec<_> = Scanner::new().scan([tree.path()]).records(&launch).collect();
+    assert_eq!(serde_json::to_value(scanned).unwrap(), json["kernels"]);
 
     let text = run("csv").stdout;
     let table: Vec<std::collections::BTreeMap<String, String>> =
@@ -74,7 +81,7 @@ fn a_bare_target_keeps_every_setting() {
 
 #[test]
 fn a_filter_that_matches_nothing_says_what_there_is() {
-    isa_info(&["library.so", "--target", "gfx942"]).exits(3).says("there is gfx1100, gfx90a");
+    isa_info(&["library.so", "--target", "gfx942"]).exits(3).says("there is gfx90a, gfx1100");
     isa_info(&["library.so", "--kernel", "transpose"])
         .exits(3)
         .says("no kernel in library.so matches transpose");
@@ -111,24 +118,19 @@ fn an_existing_path_wins_over_a_name() {
     isa_info(&["--all", "v6.co"]).exits(0).prints("scale");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_terminal_gets_a_summary_and_a_pipe_gets_everything() {
     let many = [fixture("plain.hipfb").repeat(1000), fixture("troubled.hipfb")].concat();
-    let mut screen = Screen::new(false);
-    Scanner::new()
-        .scan([Input::bytes("many", many.clone())])
-        .records(&LaunchOptions::default())
-        .for_each(|record| screen.add(record));
-    let mut text = Vec::new();
-    screen.write(&mut text, Look { color: false, width: Some(100) }, false).unwrap();
-    let text = String::from_utf8(text).unwrap();
+    let tree = folder(&[("many", &many)]);
+    let text = crate::support::on_terminal(command().current_dir(&tree).arg("many"), 100);
     assert!(
         text.starts_with("6,004 kernels for 3 targets") && text.contains("6,001 rows hidden"),
         "{text}"
     );
     assert!(text.find("spills").unwrap() < text.find("transpose<double, 64>").unwrap(), "{text}");
     assert!(text.lines().all(|line| line.chars().count() <= 100), "{text}");
-    let piped = isa_info_in(folder(&[("many", &many)]), &["many"]).exits(0).stdout;
+    let piped = isa_info_in(&tree, &["many"]).exits(0).stdout;
     assert_eq!(piped.lines().filter(|line| line.starts_with("gfx")).count(), 6004);
 }
 
@@ -204,4 +206,16 @@ fn a_real_kernel_is_explained_and_plotted() {
         .says("2 kernels are selected");
     isa_info(&["stencil.o", "--target", "gfx90a", "--plot", plot.to_str().unwrap()]).exits(0);
     assert!(std::fs::read_to_string(plot).unwrap().contains("heat::stencil on gfx90a"));
+}
+
+#[test]
+fn a_compressed_member_is_named() {
+    let object = fixture("v6.co");
+    let wheel = zip(&[
+        ("lib/k.kpack", &kpack(&[("k.so", "gfx90a", &object)], true)),
+        ("inner.zip", &zip(&[("k.co", &object)])),
+    ]);
+    let tree = folder(&[("a.whl", &wheel), ("b.tar", &tar(&[("k.co.gz", &gzip(&object))]))]);
+    let json = isa_info_in(&tree, &["a.whl", "b.tar", "-f", "json"]).exits(0).json();
+    assert_eq!(rows(&json["kernels"], &["member"]), ["lib/k.kpack", "inner.zip > k.co", "k.co.gz"]);
 }

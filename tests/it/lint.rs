@@ -137,7 +137,7 @@ fn an_old_runtime_limits_versions_and_generic_targets() {
 #[test]
 fn a_repeated_kernel_is_one_finding_and_instances_are_grouped() {
     let troubled = fixture("troubled.hipfb");
-    let twice = build::ar(&[("a", &troubled), ("b", &troubled)]);
+    let twice = build::ar(&[("a", &troubled.repeat(2))]);
     let run = lint_files(&[("x.a", &twice)], "x.a -f json");
     assert_eq!((findings(&run, "rule").len(), &run.json()["kernels_checked"]), (4, &8.into()));
     let run = lint("library.so -k transpose<*> --workgroup-size 512").prints("(2 instances)");
@@ -196,8 +196,7 @@ fn against(old: &[u8], new: &[u8], config: &str, options: &str) -> Run {
 
 /// The uncompressed code object with a kernel for each rule.
 fn troubled() -> Vec<u8> {
-    let mut inventory = Scanner::new().keep_bytes().scan([fixtures().join("troubled.hipfb")]);
-    inventory.objects.remove(0).bytes.unwrap()
+    build::code_objects("troubled.hipfb", "gfx906").remove(0)
 }
 
 fn with_spills(spills: u8) -> Vec<u8> {
@@ -250,7 +249,7 @@ fn the_command_in_the_help_refreshes_the_baseline() {
     let run = |line| isa_info_in(&project, &words(line));
     run("baseline old -o base").exits(0);
     let failed = run("lint new --baseline base").exits(1).prints("waves 5 -> 3, VGPRs 84 -> 140");
-    run(failed.stdout.split("run `isa-info ").nth(1).unwrap().split('`').next().unwrap()).exits(0);
+    run(failed.stderr.split("run `isa-info ").nth(1).unwrap().split('`').next().unwrap()).exits(0);
     run("lint new --baseline base").exits(0);
     fs::write(project.path().join("base"), "isa-info baseline 1\n").unwrap();
     run("lint new --baseline base").exits(2).says("damaged");
@@ -290,8 +289,8 @@ fn names_stay_text_in_every_format() {
 #[test]
 fn an_inventory_gives_the_findings_of_a_scan() {
     let inputs = ["troubled.hipfb", "library.so", "spirv.o"].map(|name| fixtures().join(name));
-    let linter = Linter::default().require_target("gfx942").min_waves(5);
-    let scanned = linter.check(&Scanner::new(), &inputs).unwrap();
+    let linter = Linter::new().require_targets(["gfx942"]).min_waves(5);
+    let scanned = linter.check(&isa_info::Request::new(), &inputs).unwrap();
     let held = linter.check_inventory(&Scanner::new().scan(&inputs)).unwrap();
     assert_eq!((scanned.findings.len(), scanned.kernels_checked), (9, 12));
     assert_eq!((held.findings, held.outcome), (scanned.findings, scanned.outcome));
@@ -299,7 +298,8 @@ fn an_inventory_gives_the_findings_of_a_scan() {
 
 #[test]
 fn every_rule_has_its_page_and_its_row_in_the_manual() {
-    assert_eq!(Rule::ALL.len(), 14);
+    let pages = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules")).unwrap();
+    assert_eq!(pages.count(), Rule::ALL.len());
     for rule in Rule::ALL {
         let level = rule.default_level().map_or("off".into(), |level| level.to_string());
         let page = isa_info(&["explain", rule.name()]).exits(0).prints(&format!("# {rule}\n"));

@@ -14,6 +14,7 @@ mod devices;
 mod diff;
 mod docs;
 mod gates;
+mod image;
 mod inspect;
 mod kernels;
 mod lint;

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use isa_info::cli::frontend::{parse_bytes, parse_extent};
 use isa_info::isa::WaveSize;
 use isa_info::occupancy::{Launch, Limiter, Occupancy};
-use isa_info::render::{Look, advice, chart};
-use isa_info::units::{parse_bytes, parse_extent};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -194,10 +193,13 @@ fn invalid_input_is_refused() {
         ("gfx908 --vgprs 8 --wave-size 32", "no wave32"),
         ("gfx908 --vgprs 8 --wave-size 48", "32 or 64"),
         ("gfx908 --vgprs 8 --workgroup-size 2048", "from 1 to 1024"),
-        ("gfx908 --vgprs 8 --max-workgroup-size 2048", "cannot exceed 1024"),
+        ("gfx908 --vgprs 8 --max-workgroup-size 2048", "the launch bound must be from 1 to 1024"),
         ("gfx908 --vgprs 8 --lds lots", "32KiB"),
         ("gfx908 --vgprs 8 --chart --format json", "--plot"),
-        ("gfx908 --vgprs 8 --plot saxpy/missing/a.svg", "cannot write"),
+        (
+            "gfx908 --vgprs 8 --plot saxpy/missing/a.svg",
+            "error: cannot write saxpy/missing/a.svg: No such",
+        ),
     ] {
         occupancy(arguments).exits(2).says(message);
     }
@@ -211,10 +213,14 @@ fn sizes_are_read_as_people_type_them() {
     for text in ["", "k", "-1", "1.5", "1,5k", "0.3k", "4096m", "inf", "1e3"] {
         assert!(parse_bytes(text).is_err(), "{text}");
     }
-    for text in ["256", "16x16", "16X16", "8x8x4", "(16, 16, 1)"] {
+    for text in ["256", "16x16", "16X16", "8x8x4", "(16, 16, 1)", "16,16", "(2,128)"] {
         assert_eq!(parse_extent::<u32>(text), Ok(256), "{text}");
     }
-    for text in ["0", "16x", "16x0", "2x2x2x2", "65536x65536"] {
+    for (text, size) in [("1,024", 1024), ("16,384x2", 32768), ("1,048,576", 1 << 20)] {
+        assert_eq!(parse_extent::<u32>(text), Ok(size), "{text}");
+    }
+    // These two could be one number or two.
+    for text in ["16,384", "1,216", "0", "16x", "16x0", "2x2x2x2", "65536x65536"] {
         assert!(parse_extent::<u32>(text).is_err(), "{text}");
     }
 }
@@ -223,10 +229,8 @@ fn sizes_are_read_as_people_type_them() {
 fn padded_registers_are_not_blamed() {
     let launch = Launch::new().vgprs(32).lds_bytes(32768).allocated(176, None);
     let occupancy = launch.on(isa_info::processor("gfx90a").unwrap()).unwrap();
-    let mut out = Vec::new();
-    advice::write(&mut out, Look::default(), &occupancy).unwrap();
-    let text = String::from_utf8(out).unwrap();
-    assert!(text.contains("limited by LDS\n"), "{text}");
+    assert!(occupancy.result_text().ends_with("limited by LDS"));
+    let text = occupancy.padding_text().unwrap();
     assert!(text.contains("176 VGPRs for 32 in use; the limit comes from LDS"), "{text}");
 }
 
@@ -263,9 +267,13 @@ fn plot_has_three_marked_curves_for_each_processor() {
 
 #[test]
 fn markup_in_a_title_stays_text() {
-    let occupancy = Launch::new().vgprs(64).on(isa_info::processor("gfx90a").unwrap()).unwrap();
-    let title = "f<a&b>(</text><script>]]>";
-    let svg = chart::svg(&occupancy, &format!("{title}\u{1}\u{ffff}"));
+    use crate::build::{fixture, folder, replaced};
+    let title = "&<script>";
+    let name = format!("{title}\u{1}\u{ffff}");
+    let tree =
+        folder(&[("k.co", &replaced(fixture("triton.hsaco"), b"matmul_kernel", name.as_bytes()))]);
+    crate::support::isa_info_in(&tree, &["k.co", "--plot", "k.svg"]).exits(0);
+    let svg = std::fs::read_to_string(tree.path().join("k.svg")).unwrap();
     let document = roxmltree::Document::parse(&svg).unwrap();
     assert!(!document.descendants().any(|node| node.has_tag_name("script")));
     assert!(

@@ -38,3 +38,11 @@ fn completions_offer_the_processors() {
         isa_info(&["completions", shell]).exits(0).prints("gfx942").prints("require-target");
     }
 }
+
+#[test]
+fn every_command_with_a_format_takes_the_short_option() {
+    for name in subcommands() {
+        let help = isa_info(&[&name, "--help"]).stdout;
+        assert_eq!(help.contains("--format <"), help.contains("-f, --format <"), "{name}");
+    }
+}

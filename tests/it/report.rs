@@ -160,6 +160,13 @@ fn no_input_is_overwritten() {
 #[test]
 fn a_page_inside_the_input_folder_is_replaced_by_the_same_bytes() {
     let folder = folder_with(&["library.so", "troubled.hipfb"]);
+    // Enough names for several threads.
+    let object = crate::build::fixture("v6.co");
+    for number in 0..1500 {
+        let renamed =
+            crate::build::replaced(object.clone(), b"scale", format!("k{number:04}").as_bytes());
+        fs::write(folder.path().join(format!("{number}.co")), renamed).unwrap();
+    }
     let write = |jobs| {
         isa_info_in(&folder, &["report", ".", "-o", "r.html", "--jobs", jobs]).exits(0);
         fs::read_to_string(folder.path().join("r.html")).unwrap()
@@ -221,4 +228,15 @@ fn the_path_behind_a_link_stays_out() {
     let arguments = ["report", "libk.so", "v5.co", "--require-target", "gfx942", "-o", "-"];
     let html = isa_info_in(&folder, &arguments).exits(2).prints("…/gone.kpack").stdout;
     assert!(!html.contains(folder.path().file_name().unwrap().to_str().unwrap()));
+}
+
+#[test]
+fn a_finding_stays_with_its_member() {
+    use crate::build::{code_objects, folder, replaced, zip};
+    let spilling = code_objects("troubled.hipfb", "gfx906").remove(0);
+    let clean = replaced(spilling.clone(), b".vgpr_spill_count\x59", b".vgpr_spill_count\x00");
+    let tree =
+        folder(&[("k.zip", &zip(&[("a.co", &clean), ("b.co", &spilling), ("c.co", &spilling)]))]);
+    let page = isa_info_in(&tree, &["report", "k.zip", "-k", "spills", "-o", "-"]).exits(0);
+    page.prints(r#""pairs":[[1,0],[2,0]]"#);
 }

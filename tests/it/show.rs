@@ -12,7 +12,7 @@ fn run(line: &str) -> Run {
 fn names(line: &str) -> String {
     let output = run(&format!("{line} --format json")).json();
     let processors = output["processors"].as_array().unwrap();
-    isa_info::text::join(processors.iter().map(|p| p["name"].as_str().unwrap()), " ")
+    crate::support::words(processors.iter().map(|p| p["name"].as_str().unwrap()))
 }
 
 /// The lines of the output, with single spaces between their words.
@@ -135,17 +135,14 @@ fn list_writes_csv() {
     assert_eq!((rows.len(), cells.map(String::as_str)), (1, ["gfx950", "163840", ""]));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_narrow_terminal_gets_no_longer_line() {
-    use isa_info::render::{Look, processor};
-    let (look, gpus) =
-        (Look { color: false, width: Some(80) }, isa_info::gpus("dgpu-all").unwrap());
-    let mut out = Vec::new();
-    processor::write_comparison(&mut out, look, &gpus).unwrap();
-    for shown in isa_info::isa::processors() {
-        processor::write(&mut out, look, shown.into()).unwrap();
-    }
-    let text = String::from_utf8(out).unwrap();
+    let show = |name: &str| {
+        crate::support::on_terminal(crate::support::command().args(["show", name]), 80)
+    };
+    let (mut text, gpus) = (show("dgpu-all"), isa_info::gpus("dgpu-all").unwrap());
+    text.extend(isa_info::isa::processors().iter().map(|processor| show(processor.name)));
     assert_eq!(text.lines().find(|line| line.chars().count() > 80), None);
     assert!(gpus.iter().all(|gpu| text.contains(gpu.target.processor.name)));
 }

@@ -7,7 +7,7 @@ fn target(name: &str) -> String {
 }
 
 fn targets(list: &str) -> String {
-    isa_info::text::join(isa_info::gpus(list).unwrap().iter().map(|gpu| gpu.target), " ")
+    crate::support::words(isa_info::gpus(list).unwrap().iter().map(|gpu| gpu.target))
 }
 
 fn error(name: &str) -> String {

@@ -75,3 +75,38 @@ pub fn rows(list: &serde_json::Value, fields: &[&str]) -> Vec<String> {
     };
     list.as_array().expect("a list").iter().map(row).collect()
 }
+
+/// The items with spaces between them.
+pub fn words(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+/// What the command prints on a terminal of this width.
+#[cfg(unix)]
+pub fn on_terminal(command: &mut Command, columns: u16) -> String {
+    use std::io::Read;
+    use std::os::unix::ffi::OsStrExt;
+
+    use rustix::{pty, termios};
+
+    let master =
+        pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY | pty::OpenptFlags::CLOEXEC)
+            .unwrap();
+    pty::grantpt(&master).and_then(|()| pty::unlockpt(&master)).unwrap();
+    let size = termios::Winsize { ws_row: 50, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
+    termios::tcsetwinsize(&master, size).unwrap();
+    let name = pty::ptsname(&master, Vec::new()).unwrap();
+    let terminal = std::fs::File::create(std::ffi::OsStr::from_bytes(name.as_bytes())).unwrap();
+    let mut child = command
+        .env("NO_COLOR", "1")
+        .stdout(terminal)
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    // Closes this process's end, so that reading stops when the command ends.
+    command.stdout(std::process::Stdio::null());
+    let mut text = Vec::new();
+    let _ = std::fs::File::from(master).read_to_end(&mut text);
+    child.wait().unwrap();
+    String::from_utf8(text).unwrap().replace("\r\n", "\n")
+}

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use isa_info::isa::{self, Processor, WaveSize};
-use isa_info::text::join;
 
 use crate::reference;
-use crate::support::isa_info;
+use crate::support::{isa_info, words};
 
 type Row = BTreeMap<String, String>;
 
@@ -47,7 +46,7 @@ fn cell(p: &Processor, column: &str) -> String {
         "generic_target" => optional(p.generic_target),
         "xnack" => setting(p.xnack, p.xnack_always_on).into(),
         "sramecc" => setting(p.sramecc, false).into(),
-        "wave_sizes" => join(p.wave_sizes.iter().map(|size| size.lanes()), " "),
+        "wave_sizes" => words(p.wave_sizes.iter().map(|size| size.lanes())),
         "default_wave_size" => p.default_wave_size().lanes().to_string(),
         "has_wgp_mode" => u8::from(p.has_wgp_mode).to_string(),
         "simds_per_cu" => p.simds_per_cu.to_string(),
@@ -66,9 +65,7 @@ fn cell(p: &Processor, column: &str) -> String {
         "matrix" => p.matrix.to_string(),
         "first_llvm" => p.first_llvm.into(),
         // These two come from AMD's tools and are no names of LLVM's.
-        "aliases" => {
-            join(p.aliases.iter().filter(|alias| !["gfx804", "gfx1037"].contains(alias)), " ")
-        }
+        "aliases" => words(p.aliases.iter().filter(|alias| !["gfx804", "gfx1037"].contains(alias))),
         "checked" => p.checked.to_string(),
         _ => panic!("no column {column}"),
     }
@@ -104,7 +101,7 @@ fn every_product_cell_matches() {
         for (column, ours) in [
             ("codename", optional(product.codename)),
             ("compute_units", optional(product.compute_units)),
-            ("pci_device_id", join(product.pci_ids.iter().map(|id| format!("{id:04x}")), " ")),
+            ("pci_device_id", words(product.pci_ids.iter().map(|id| format!("{id:04x}")))),
             ("memory_gib", optional(product.memory_gib)),
             ("peak_gbps", optional(product.peak_gbps)),
             ("source", product.sources.join(" ")),

@@ -28,7 +28,7 @@ fn totals(path: &Path) -> Totals {
     let summary = Scanner::new().stream([path], std::convert::identity, |object: Object| {
         let sums = totals.entry(object.code.target.unwrap().processor.name.into()).or_default();
         sums[0] += 1;
-        for r in object.records(&LaunchOptions::default()) {
+        for r in isa_info::Request::new().records(&object) {
             assert!(r.waves_per_simd > Some(0), "{r:?}");
             let figures = [
                 Some(1),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use isa_info::diff::{Snapshot, compare};
-use isa_info::scan::{LaunchOptions, Scanner};
+use isa_info::scan::Scanner;
 
 use crate::corpus;
 use crate::support::{Run, command};
@@ -23,15 +23,12 @@ fn a_library_does_not_differ_from_its_baseline() {
 
 #[test]
 fn reordered_bundles_change_nothing() {
-    let launch = |_: Option<_>, _: &_| LaunchOptions::default();
-    let (forwards, _) = Snapshot::scan(&Scanner::new(), [corpus("rocsparse")], launch);
-    let mut backwards = Snapshot::default();
-    for object in Scanner::new().scan([corpus("rocsparse")]).objects.iter().rev() {
-        backwards.append(Snapshot::of_object(object, launch));
-    }
-    let entries = forwards.entries();
+    let forwards = Snapshot::read(&isa_info::Request::new(), [corpus("rocsparse")]).unwrap();
+    let mut backwards = forwards.clone();
+    backwards.entries.reverse();
+    let entries = &forwards.entries;
     let distinct: HashSet<_> =
-        entries.iter().map(|entry| (&entry.kernel.name, entry.target())).collect();
+        entries.iter().map(|entry| (entry.name(), entry.record().target)).collect();
     assert!(distinct.len() < entries.len(), "the library repeats names");
     assert_eq!(compare(&forwards, &backwards).unchanged, entries.len());
 }

@@ -162,3 +162,15 @@ fn extracted_objects_are_those_that_llvm_unbundles() {
         std::fs::read(tree.path().join("theirs")).unwrap()
     );
 }
+
+#[test]
+fn the_target_to_compile_for_reaches_every_command() {
+    let ir = "target triple = \"amdgcn-amd-amdhsa\"\ndefine amdgpu_kernel void @k() { ret void }\n";
+    let tree = folder(&[("k.ll", ir.as_bytes())]);
+    for line in ["compat k.ll -d gfx942", "report k.ll -o -", "lint k.ll --require-target gfx942"] {
+        let line = format!("{line} --compile --clang clang-22 --target gfx942");
+        let mut command = crate::support::command();
+        command.env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&tree);
+        Run::of(command.args(line.split(' '))).exits(0);
+    }
+}

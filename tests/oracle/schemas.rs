@@ -27,6 +27,8 @@ fn every_output_is_valid() {
         ("occupancy", "occupancy MI300X --vgprs 5 --agprs 128 --sweep --waves 2 --grid 1000"),
         ("occupancy", "occupancy gfx1103 gfx950 --vgprs 32 --lds 90000"),
         ("inspect", "inspect . absent"),
+        ("explain", "explain"),
+        ("extract", "extract scale.ll absent -o out"),
         ("lint", "lint . --warn all --require-target gfx942"),
         ("diff", "diff stencil-before.hipfb library.so"),
         ("diff", "diff library.so stencil-before.hipfb stencil-after.hipfb"),

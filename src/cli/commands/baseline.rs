@@ -1,13 +1,12 @@
 use std::path::PathBuf;
 
-use crate::diff::Snapshot;
-use crate::lint::Config;
-use crate::render::Tone;
-use crate::text::count;
 use anyhow::Context;
 
 use crate::cli::console::Console;
-use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::render::Tone;
+use crate::cli::request_args::{RequestArgs, inputs};
+use crate::diff::Snapshot;
+use crate::text::count;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -21,27 +20,22 @@ pub struct Args {
     /// The file to write or refresh; - is standard output [default: the config's baseline]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The config with the launch parameters [default: the nearest isa-info.toml]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
     #[command(flatten)]
-    scan: ScanArgs,
+    request: RequestArgs,
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let config = Config::locate(args.config.as_deref())?;
-    let output = args.output.as_deref().or(config.baseline());
+    let request = args.request.request(console)?;
+    let output = args.output.as_deref().or(request.config.baseline.as_deref());
     let output =
         output.context("name the file to write with -o FILE, or as `baseline` in isa-info.toml")?;
-    let (snapshot, summary) =
-        Snapshot::scan(&args.scan.scanner(console)?, inputs(&args.paths), |target, kernel| {
-            config.launch(&kernel.name, target, args.scan.launch())
-        });
-    report_gaps(&summary, console);
+    let snapshot = Snapshot::scan(&request, inputs(&args.paths));
+    let summary = &snapshot.summary;
+    console.report_scan(summary);
     if !summary.problems.is_empty() {
         console.note("no baseline was written, as it would lack what could not be read");
     } else if summary.kernels == 0 {
-        args.scan.report_nothing(&summary, &args.paths, console);
+        console.report_nothing(summary.nothing());
     } else if output.as_os_str() == "-" {
         snapshot.write(&mut console.out)?;
     } else {

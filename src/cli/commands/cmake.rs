@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use crate::atomic_file;
-
 use crate::cli::console::Console;
 
 const MODULE: &str = include_str!("../../../cmake/IsaInfo.cmake");

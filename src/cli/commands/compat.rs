@@ -1,13 +1,15 @@
 use std::path::PathBuf;
 
+use crate::cli::args::FormatWithMarkdown as Format;
+use crate::cli::console::{Console, Status};
+use crate::cli::hints::Dialect;
+use crate::cli::render::compat as render;
+use crate::cli::request_args::{RequestArgs, inputs};
 use crate::compat::{Check, Destination};
 use crate::device::{Environment, OverrideError, Topology, parse_override};
 use crate::isa::RocmVersion;
-use crate::render::{Tone, compat as render, json};
-use crate::scan::Summary;
-
-use crate::cli::console::{Console, Status};
-use crate::cli::scan_args::{ScanArgs, inputs, report_gaps, report_problems};
+use crate::render::write_json;
+use crate::scan::{Gap, Nothing, Summary};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -42,16 +44,7 @@ pub struct Args {
     #[arg(long, short, default_value = "human", ignore_case = true)]
     format: Format,
     #[command(flatten)]
-    scan: ScanArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    #[value(alias = "text", alias = "table")]
-    Human,
-    Json,
-    #[value(alias = "md")]
-    Markdown,
+    request: RequestArgs,
 }
 
 pub fn override_value(text: &str) -> Result<String, OverrideError> {
@@ -72,18 +65,9 @@ pub fn note_ignored_variables(has_override: bool, console: &mut Console) {
     }
 }
 
-pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     anyhow::ensure!(args.all || args.format != Format::Markdown, "--format markdown needs --all");
-    // The check filters targets itself, since it has to see the bundles that lack them.
-    let targets = std::mem::take(&mut args.scan.target);
-    let mut check = Check::new()
-        .scanner(args.scan.scanner(console)?)
-        .launch(args.scan.launch())
-        .rocm(args.rocm);
-    for list in &targets {
-        check = crate::gpus(list)?.iter().fold(check, |check, gpu| check.target(gpu.target));
-    }
-    args.scan.target = targets;
+    let check = Check::for_request(&args.request.request(console)?).rocm(args.rocm);
     if args.all {
         print_matrix(&args, &check, console)
     } else {
@@ -94,16 +78,12 @@ pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
 fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destination>> {
     let gfx_override = args.gfx_override.as_deref();
     if !args.device.is_empty() {
-        let gpus = crate::gpus(&args.device.join(";"))?;
-        if let Some(gpu) = gpus.iter().find(|gpu| gpu.target.processor.is_generic) {
-            let generic = gpu.target.processor;
-            let members = crate::text::join(generic.members(), ",");
-            anyhow::bail!(
-                "{generic} is a target and not a GPU; for its chips, pass --device {members}"
-            );
+        let mut destinations = Vec::new();
+        for gpu in crate::gpus(&args.device.join(";"))? {
+            destinations.push(Destination::named(gpu.chip()?, gfx_override));
         }
         note_ignored_variables(gfx_override.is_some(), console);
-        return Ok(gpus.into_iter().map(|gpu| Destination::named(gpu, gfx_override)).collect());
+        return Ok(destinations);
     }
     let topology = args.topology.clone().map_or_else(Topology::from_process, Topology::recorded);
     let environment =
@@ -111,12 +91,8 @@ fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destin
     let (machine, destinations) = Destination::on_machine(&topology, &environment)?;
     machine.damaged.iter().for_each(|damage| console.error(damage));
     if destinations.is_empty() {
-        console.raise(Status::NothingToExamine);
-        let reason = format!(
-            "{}; name a GPU with --device, or see them all with --all",
-            machine.why_no_gpu()
-        );
-        console.message(Tone::Warning, "nothing to examine", reason);
+        let reason = Dialect::Command.no_gpu(&machine);
+        console.nothing_to_examine(format!("{reason}, or see them all with --all"));
     }
     Ok(destinations)
 }
@@ -124,12 +100,12 @@ fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destin
 fn print_verdicts(args: &Args, check: &Check, console: &mut Console) -> anyhow::Result<()> {
     let destinations = destinations(args, console)?;
     let report = check.run(inputs(&args.paths), &destinations);
-    if !report.passed() {
+    if !report.passed {
         console.raise(Status::Finding);
     }
-    report_scan(args, &report.summary, report.has_code, console);
+    report_scan(&report.summary, &report.nothing, console);
     match args.format {
-        Format::Json => json::write(&mut console.out, &render::VerdictList::of(&report))?,
+        Format::Json => write_json(&mut console.out, &report)?,
         _ => render::write_verdicts(&mut console.out, console.look, &report)?,
     }
     Ok(())
@@ -137,13 +113,15 @@ fn print_verdicts(args: &Args, check: &Check, console: &mut Console) -> anyhow::
 
 fn print_matrix(args: &Args, check: &Check, console: &mut Console) -> anyhow::Result<()> {
     let matrix = check.matrix(inputs(&args.paths));
-    report_scan(args, &matrix.summary, !matrix.files.is_empty(), console);
-    for library in matrix.summary.split_libraries.iter().filter(|_| matrix.lacks_archives) {
+    report_scan(&matrix.summary, &matrix.nothing, console);
+    if matrix.lacks_archives {
         console.raise(Status::Finding);
-        library.missing_text().into_iter().for_each(|text| console.warning(text));
+        let gaps = matrix.summary.gaps();
+        let missing = gaps.iter().filter(|gap| matches!(gap, Gap::MissingArchives { .. }));
+        missing.for_each(|gap| console.report_gap(gap));
     }
     match args.format {
-        Format::Json => json::write(&mut console.out, &render::SupportMatrix::of(&matrix))?,
+        Format::Json => write_json(&mut console.out, &matrix)?,
         _ if matrix.files.is_empty() => {}
         Format::Human => render::write_matrix(&mut console.out, console.look, &matrix)?,
         Format::Markdown => render::write_markdown(&mut console.out, &matrix)?,
@@ -152,16 +130,12 @@ fn print_matrix(args: &Args, check: &Check, console: &mut Console) -> anyhow::Re
 }
 
 /// Code without figures is worth a note only where it explains why there is no verdict.
-fn report_scan(args: &Args, summary: &Summary, has_code: bool, console: &mut Console) {
-    if has_code {
-        report_problems(summary, console);
-        summary.links_text().into_iter().for_each(|links| console.warning(links));
-    } else {
-        report_gaps(summary, console)
+fn report_scan(summary: &Summary, nothing: &Option<Nothing>, console: &mut Console) {
+    console.report_problems(summary);
+    for gap in summary.gaps() {
+        if nothing.is_some() || matches!(gap, Gap::Links(_)) {
+            console.report_gap(&gap);
+        }
     }
-    if !has_code
-        || (!args.scan.kernel.is_empty() && summary.code_objects > 0 && summary.kernels == 0)
-    {
-        args.scan.report_nothing(summary, &args.paths, console);
-    }
+    console.report_nothing(nothing.clone());
 }

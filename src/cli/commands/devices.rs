@@ -1,11 +1,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::device::{Environment, Machine, Outcome, Topology};
-use crate::render::{self, Tone, json};
-
 use crate::cli::args::Format;
 use crate::cli::console::{Console, Status};
+use crate::cli::render::{self, Tone};
+use crate::device::{CheckOutcome, Environment, Machine, Topology};
+use crate::render::write_json;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(ignore_case = true, conflicts_with = "format")]
     offload_arch: Option<ListStyle>,
     /// How to print the result
-    #[arg(long, default_value = "human", ignore_case = true)]
+    #[arg(long, short, default_value = "human", ignore_case = true)]
     format: Format,
 }
 
@@ -50,11 +50,11 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let has_gpu = !report.machine.devices.is_empty();
     if !has_gpu {
         say_no_gpu(&report.machine, console);
-    } else if report.checks.iter().any(|check| check.outcome == Outcome::Fail) {
+    } else if report.checks.iter().any(|check| check.outcome == CheckOutcome::Fail) {
         console.raise(Status::Finding);
     }
     match args.format {
-        Format::Json => json::write(&mut console.out, &report)?,
+        Format::Json => write_json(&mut console.out, &report)?,
         Format::Human if has_gpu => render::device::write(&mut console.out, &report, console.look)?,
         Format::Human => {}
     }

@@ -1,7 +1,8 @@
-use crate::lint::Rule;
-use crate::render::lint::{write_page, write_rules};
-
+use crate::cli::args::Format;
 use crate::cli::console::Console;
+use crate::cli::render::lint::{write_page, write_rules};
+use crate::lint::{Level, Rule};
+use crate::render::write_json;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -10,12 +11,42 @@ use crate::cli::console::Console;
 pub struct Args {
     /// The rule's name
     rule: Option<Rule>,
+    /// How to print it
+    #[arg(long, short, default_value = "human", ignore_case = true)]
+    format: Format,
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct RuleList {
+    rules: Vec<RulePage>,
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+struct RulePage {
+    name: Rule,
+    /// Null for a rule that is off.
+    default_level: Option<Level>,
+    /// What it detects, in one sentence.
+    summary: &'static str,
+    /// Its page of the manual, in Markdown.
+    page: &'static str,
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    match args.rule {
-        Some(rule) => write_page(&mut console.out, console.look, rule)?,
-        None => write_rules(&mut console.out, console.look)?,
+    let out = &mut console.out;
+    match (args.format, args.rule) {
+        (Format::Human, Some(rule)) => write_page(out, console.look, rule)?,
+        (Format::Human, None) => write_rules(out, console.look)?,
+        (Format::Json, _) => {
+            let rules = if args.rule.is_some() { args.rule.as_slice() } else { Rule::ALL };
+            let page = |&name: &Rule| RulePage {
+                name,
+                default_level: name.default_level(),
+                summary: name.summary(),
+                page: name.page(),
+            };
+            write_json(out, &RuleList { rules: rules.iter().map(page).collect() })?
+        }
     }
     Ok(())
 }

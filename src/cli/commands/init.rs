@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
 use crate::atomic_file;
-use crate::lint::Config;
-
 use crate::cli::console::Console;
+use crate::lint::{Config, Required};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -23,11 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let mut targets = Vec::new();
-    for list in &args.require_target {
-        targets.extend(crate::gpus(list)?.iter().map(|gpu| gpu.target));
-    }
-    let text = Config::template(&targets);
+    let text = Config::template(&Required::parse(&args.require_target)?.names());
     let mut path = args.output;
     if path.as_os_str() == "-" {
         return Ok(console.out.write_all(text.as_bytes())?);

@@ -1,20 +1,21 @@
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
-use crate::code_object::Depth;
-use crate::inspect::{Inspector, Share};
-use crate::render::inspect::{ObjectDetails, Rest, write_kernels, write_overview};
-use crate::render::json::ListWriter;
-use crate::scan::Object;
-use crate::text::count;
 use anyhow::Context;
 
 use crate::cli::args::Format;
 use crate::cli::console::Console;
-use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::inspect::{Inspector, Share};
+use crate::cli::render::inspect::{ObjectDetails, write_kernels, write_overview};
+use crate::cli::request_args::{ReadArgs, inputs};
+use crate::code_object::Depth;
+use crate::render::json::ListWriter;
+use crate::scan::{Object, Scanner};
+use crate::text::count;
 
 /// Above this many kernels, a terminal gets their details only if it asks.
 const MAX_DETAILED_KERNELS: u64 = 12;
+const USUAL_DETAIL_BYTES: usize = 4 << 10;
 /// The details wait for the overview, in memory up to this size and then in a temporary file.
 const SPOOL_BYTES: usize = 16 << 20;
 
@@ -34,23 +35,23 @@ pub struct Args {
     #[arg(long, short)]
     all: bool,
     #[command(flatten)]
-    scan: ScanArgs,
+    read: ReadArgs,
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let scanner = args.scan.scanner(console)?.depth(Depth::Details);
+    let scanner = Scanner::for_request(&args.read.request(console)?).depth(Depth::Details);
     let (look, shows_all) = (console.look, args.all || console.look.width.is_none());
     let shows_details =
-        |kernels| shows_all || !args.scan.kernel.is_empty() || kernels <= MAX_DETAILED_KERNELS;
+        |kernels| shows_all || !args.read.kernel.is_empty() || kernels <= MAX_DETAILED_KERNELS;
     let describe = |object: Object| {
-        let (share, kernels, mut text) =
-            (Share::of(&object), object.code.kernels.len() as u64, Vec::new());
+        let kernels = object.code.kernels.len() as u64;
+        let mut text = Vec::with_capacity(kernels as usize * USUAL_DETAIL_BYTES);
         match args.format {
-            Format::Json => serde_json::to_writer(&mut text, &ObjectDetails::from(object))?,
+            Format::Json => serde_json::to_writer(&mut text, &ObjectDetails::from(&object))?,
             Format::Human if shows_details(kernels) => write_kernels(&mut text, look, &object)?,
             Format::Human => {}
         }
-        io::Result::Ok((share, text))
+        io::Result::Ok((Share::of(object), text))
     };
     let (mut inspector, mut list) = (Inspector::default(), ListWriter::new("code_objects"));
     let mut details = tempfile::spooled_tempfile(SPOOL_BYTES);
@@ -68,7 +69,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let written = written.and_then(|()| {
         let out = &mut console.out;
         if args.format == Format::Json {
-            return Ok(list.finish(out, &Rest::new(overview, &summary))?);
+            return Ok(list.finish(out, &overview)?);
         }
         write_overview(out, look, &overview, shows_all)?;
         if shows_details(summary.kernels) {
@@ -80,9 +81,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         }
         Ok(())
     });
-    report_gaps(&summary, console);
-    if summary.code_objects == 0 || (summary.kernels == 0 && !args.scan.kernel.is_empty()) {
-        args.scan.report_nothing(&summary, &args.paths, console);
-    }
+    console.report_scan(&summary);
+    console.report_nothing(summary.no_code());
     written
 }

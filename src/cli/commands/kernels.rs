@@ -1,19 +1,23 @@
 use std::io::{self, Write};
-use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::compat::Destination;
-use crate::isa::Gpu;
-use crate::occupancy::Limiter;
-use crate::render::kernels::{Screen, Style, Writer, explain};
-use crate::render::{Tone, chart};
-use crate::scan::{Inventory, KernelRecord, LaunchOptions, Object, Order, Scanner, Summary};
-use crate::text::{count, join};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::compat::{note_ignored_variables, override_value};
+use crate::Request;
 use crate::cli::args::one_of;
-use crate::cli::console::{Console, Status};
-use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::console::Console;
+use crate::cli::render::chart;
+use crate::cli::render::kernels::{Layout, Screen, Style, Writer, explain};
+use crate::cli::request_args::{RequestArgs, inputs};
+use crate::compat::Destination;
+use crate::isa::Gpu;
+use crate::kernels::Order;
+use crate::occupancy::Limiter;
+use crate::scan::{KernelRecord, Object, Scanner};
+use crate::text::count;
 
 /// Sorted records are formatted this many at a time.
 const CHUNK_RECORDS: usize = 1024;
@@ -33,13 +37,13 @@ pub struct Args {
     #[arg(long, short, default_value = "human", ignore_case = true)]
     format: Format,
     /// Keep only the code that this GPU would load, with its occupancy there
-    #[arg(long, short, value_name = "NAME", value_parser = crate::gpu, conflicts_with = "target")]
+    #[arg(long, short, value_name = "NAME", value_parser = |name: &str| crate::gpu(name)?.chip(), conflicts_with = "target")]
     device: Option<Gpu>,
     /// Take --device to run under this HSA_OVERRIDE_GFX_VERSION
     #[arg(long = "override", value_name = "VERSION", value_parser = override_value, requires = "device")]
     gfx_override: Option<String>,
     /// Sort, worst first
-    #[arg(long, short, value_name = "BY", value_parser = one_of::<Order>(), ignore_case = true)]
+    #[arg(long, short, value_name = "BY", value_parser = order_parser(), ignore_case = true)]
     sort: Option<Order>,
     /// Reverse the order
     #[arg(long, short)]
@@ -69,7 +73,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    scan: ScanArgs,
+    request: RequestArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -88,34 +92,42 @@ enum Output {
     Explain,
 }
 
-impl Args {
-    fn records(&self, object: &Object) -> impl Iterator<Item = KernelRecord> {
-        let processor = self.device.map(|gpu| gpu.target.processor);
-        let launch = LaunchOptions { processor, ..self.scan.launch() };
-        let compute_units = self.compute_units();
-        object.records_with(move |_| launch).filter(|(_, record)| self.keeps(record)).map(
-            move |(_, mut record)| {
-                record.workgroups_per_gpu = (record.occupancy.zip(compute_units))
-                    .map(|(occupancy, units)| occupancy.workgroups_per_gpu(units));
-                record
-            },
-        )
-    }
+fn order_parser() -> impl TypedValueParser<Value = Order> {
+    PossibleValuesParser::new(Order::all().map(|(name, _)| name)).try_map(|typed| {
+        let named = Order::all().find(|(name, _)| name.eq_ignore_ascii_case(&typed));
+        named.map(|(_, order)| order).ok_or("no such order")
+    })
+}
 
-    fn compute_units(&self) -> Option<u32> {
-        self.device?.product?.compute_units_per_gpu()
+impl Args {
+    fn records<'a>(
+        &'a self,
+        request: &'a Request,
+        object: &'a Object,
+    ) -> impl Iterator<Item = KernelRecord> {
+        request.records(object).filter(|record| self.keeps(record))
     }
 
     fn keeps(&self, record: &KernelRecord) -> bool {
-        self.max_waves.is_none_or(|most| record.waves_per_simd.is_some_and(|waves| waves <= most))
-            && (!self.spills || record.vgpr_spills > Some(0))
-            && self
-                .limiter
-                .is_none_or(|limiter| record.causes.is_some_and(|causes| causes.contains(limiter)))
+        let has_at_most = |most| record.waves_per_simd.is_some_and(|waves| waves <= most);
+        let is_limited_by = |limiter| record.causes.is_some_and(|causes| causes.contains(limiter));
+        self.max_waves.is_none_or(has_at_most)
+            && self.limiter.is_none_or(is_limited_by)
+            && (!self.spills || record.spills_vgprs())
     }
 
     fn is_reordered(&self) -> bool {
         self.sort.is_some() || self.reverse || self.limit.is_some()
+    }
+
+    fn reorder(&self, records: &mut Vec<KernelRecord>) {
+        if let Some(order) = self.sort {
+            order.sort(records);
+        }
+        if self.reverse {
+            records.reverse();
+        }
+        records.truncate(self.limit.map_or(usize::MAX, Into::into));
     }
 
     fn names_files(&self) -> bool {
@@ -128,11 +140,11 @@ impl Args {
             Format::Human if console.look.width.is_some() => {
                 return Output::Screen(Screen::new(self.all || self.is_reordered()));
             }
-            Format::Human => Style::Table {
+            Format::Human => Style::Table(Layout {
                 look: console.look,
                 with_files: self.names_files(),
-                with_fill: self.compute_units().is_some(),
-            },
+                with_fill: self.device.and_then(|gpu| gpu.product?.compute_units).is_some(),
+            }),
             Format::Json => Style::Json,
             Format::Jsonl => Style::JsonLines,
             Format::Csv => Style::Csv,
@@ -142,91 +154,54 @@ impl Args {
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let scanner = args.scan.scanner(console)?;
+    let device = args.device.map(|gpu| Destination::named(gpu, args.gfx_override.as_deref()));
+    let request = args.request.request(console)?.device(device);
+    let scanner = Scanner::for_request(&request);
     if args.device.is_some() {
         note_ignored_variables(args.gfx_override.is_some(), console);
     }
     let mut output = args.output(console);
     let mut shown = 0;
+    let list = |object: Object| args.records(&request, &object).collect::<Vec<_>>();
     let (summary, written) = match &mut output {
-        output if args.is_reordered() || args.plot.is_some() || args.device.is_some() => {
-            let (summary, records) = collect(&args, &scanner);
+        output if args.is_reordered() || args.plot.is_some() => {
+            let mut records = Vec::new();
+            let summary = scanner.for_each(inputs(&args.paths), list, |more| records.extend(more));
+            args.reorder(&mut records);
             plot(&args, &records)?;
             shown = records.len();
             let mut chunks = records.chunks(CHUNK_RECORDS);
             (summary, chunks.try_for_each(|chunk| write(&args, output, chunk.to_vec(), console)))
         }
         Output::Stream(style, writer) => {
+            let turns = AtomicUsize::new(0);
             let format = |object: Object| {
                 let mut kernels = 0;
-                let records = args.records(&object).inspect(|_| kernels += 1);
-                (style.chunk(records, object.code.kernels.len()), kernels)
+                let records = args.records(&request, &object).inspect(|_| kernels += 1);
+                (style.chunk(records, turns.fetch_add(1, Relaxed)), kernels)
             };
             scanner.try_stream(inputs(&args.paths), format, |(chunk, kernels)| {
                 shown += kernels;
                 writer.write(&mut console.out, chunk?)
             })
         }
-        output => {
-            let list = |object: Object| args.records(&object).collect::<Vec<_>>();
-            scanner.try_stream(inputs(&args.paths), list, |records| {
-                shown += records.len();
-                write(&args, output, records, console)
-            })
-        }
+        output => scanner.try_stream(inputs(&args.paths), list, |records| {
+            shown += records.len();
+            write(&args, output, records, console)
+        }),
     };
     let written = written.and_then(|()| match output {
         Output::Stream(_, writer) => writer.finish(&mut console.out, &summary),
         Output::Screen(screen) => screen.write(&mut console.out, console.look, args.names_files()),
         Output::Explain => Ok(()),
     });
-    report_gaps(&summary, console);
-    if let Some(gpu) =
-        args.device.filter(|_| summary.code_objects == 0 && !summary.other_targets.is_empty())
-    {
-        console.raise(Status::NothingToExamine);
-        let (device, others) = (gpu.target.as_device(), join(&summary.other_targets, ", "));
-        let reason = format!(
-            "{device} would load no machine code out of {others}; `isa-info compat` says why"
-        );
-        console.message(Tone::Warning, "nothing to examine", reason);
-    } else if summary.kernels == 0 {
-        args.scan.report_nothing(&summary, &args.paths, console);
-    } else if shown == 0 {
-        console.raise(Status::NothingToExamine);
-        console.message(
-            Tone::Warning,
-            "nothing to examine",
-            format!("the filters keep none of {}", count(summary.kernels, "kernel")),
-        );
+    console.report_scan(&summary);
+    console.report_nothing(summary.nothing());
+    if summary.kernels > 0 && shown == 0 {
+        let kernels = count(summary.kernels, "kernel");
+        console.nothing_to_examine(format!("the filters keep none of {kernels}"));
     }
     Ok(written?)
-}
-
-fn collect(args: &Args, scanner: &Scanner) -> (Summary, Vec<KernelRecord>) {
-    let mut records = Vec::new();
-    let summary = match args.device {
-        Some(gpu) => {
-            let destination = Destination::named(gpu, args.gfx_override.as_deref());
-            let Inventory { objects, summary, .. } = destination.scan(scanner, inputs(&args.paths));
-            objects.into_iter().for_each(|object| records.extend(args.records(&object)));
-            summary
-        }
-        None => scanner.stream(
-            inputs(&args.paths),
-            |object| args.records(&object).collect::<Vec<_>>(),
-            |more| {
-                records.extend(more);
-                ControlFlow::Continue(())
-            },
-        ),
-    };
-    args.sort.inspect(|order| order.sort(&mut records));
-    if args.reverse {
-        records.reverse();
-    }
-    records.truncate(args.limit.map_or(usize::MAX, Into::into));
-    (summary, records)
 }
 
 fn write(
@@ -237,10 +212,7 @@ fn write(
 ) -> io::Result<()> {
     let (out, look) = (&mut console.out, console.look);
     match output {
-        Output::Stream(style, writer) => {
-            let expected = records.len();
-            writer.write(out, style.chunk(records.into_iter(), expected)?)
-        }
+        Output::Stream(style, writer) => writer.write(out, style.chunk(records.into_iter(), 0)?),
         Output::Screen(screen) => {
             records.into_iter().for_each(|record| screen.add(record));
             Ok(())

@@ -1,13 +1,15 @@
 use std::path::PathBuf;
 
-use crate::isa::RocmVersion;
-use crate::lint::{Config, ConfigError, Level, Linter, Outcome};
-use crate::render::lint::{LintOutput, write_github, write_human, write_markdown, write_sarif};
-use crate::render::{Tone, json};
 use clap::{Arg, ArgAction, ArgMatches};
 
 use crate::cli::console::{Console, Status};
-use crate::cli::scan_args::{ScanArgs, inputs, report_problems};
+use crate::cli::render::Tone;
+use crate::cli::render::lint::{write_github, write_human, write_markdown};
+use crate::cli::request_args::{RequestArgs, inputs};
+use crate::isa::RocmVersion;
+use crate::lint::{Level, Linter, Outcome, UnknownRule, accept_command};
+use crate::render::{write_json, write_sarif};
+use crate::scan::Gap;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -34,7 +36,7 @@ pub struct Args {
     #[arg(long, short)]
     all: bool,
     #[command(flatten)]
-    scan: ScanArgs,
+    request: RequestArgs,
 }
 
 // What a build is checked against, here and in `report`.
@@ -51,13 +53,7 @@ pub struct CheckArgs {
     min_waves: Option<u32>,
     /// Pass the findings that this baseline has, and fail on what is new or worse
     #[arg(long, value_name = "FILE")]
-    pub baseline: Option<PathBuf>,
-    /// The config [default: the nearest isa-info.toml, from the current folder upwards]
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// Read no config
-    #[arg(long, conflicts_with = "config")]
-    no_config: bool,
+    baseline: Option<PathBuf>,
     #[command(flatten)]
     levels: Levels,
 }
@@ -112,30 +108,24 @@ impl clap::FromArgMatches for Levels {
 }
 
 impl CheckArgs {
-    pub fn config(&self) -> Result<Config, ConfigError> {
-        if self.no_config { Ok(Config::default()) } else { Config::locate(self.config.as_deref()) }
-    }
-
-    pub fn linter(&self, config: Config, scan: &ScanArgs) -> anyhow::Result<Linter> {
-        let mut linter = Linter::new(config).launch(scan.launch());
-        linter = self.require_target.iter().fold(linter, Linter::require_target);
-        linter = self.rocm.into_iter().fold(linter, Linter::rocm);
-        linter = self.min_waves.into_iter().fold(linter, Linter::min_waves);
-        linter = self.baseline.iter().fold(linter, Linter::baseline);
+    pub fn linter(&self) -> Result<Linter, UnknownRule> {
+        let mut linter = Linter::new()
+            .require_targets(&self.require_target)
+            .rocm(self.rocm)
+            .min_waves(self.min_waves);
+        if let Some(path) = &self.baseline {
+            linter = linter.baseline(path);
+        }
         for (name, level) in &self.levels.0 {
             linter = linter.level_by_name(name, *level)?;
         }
-        linter = scan.targets()?.into_iter().fold(linter, Linter::target);
-        Ok(scan.patterns().fold(linter, Linter::kernel))
+        Ok(linter)
     }
 }
 
-pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let linter = args.check.linter(args.check.config()?, &args.scan)?;
-    let linter = if args.allow_empty { linter.allow_empty() } else { linter };
-    // The linter applies the filters itself, since required targets are judged by all code.
-    (args.scan.target, args.scan.kernel) = Default::default();
-    let report = linter.check(&args.scan.scanner(console)?, inputs(&args.paths))?;
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    let linter = args.check.linter()?.allow_empty(args.allow_empty);
+    let report = linter.check(&args.request.request(console)?, inputs(&args.paths))?;
     let (status, tone, label) = match report.outcome {
         Outcome::Passed => (Status::Done, Tone::Good, "ok"),
         Outcome::Failed => (Status::Finding, Tone::Bad, "failed"),
@@ -146,16 +136,24 @@ pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
     let out = &mut console.out;
     let written = match args.format {
         Format::Human => write_human(out, console.look, &report, args.all),
-        Format::Json => json::write(out, &LintOutput::of(&report)),
+        Format::Json => write_json(out, &report),
         Format::Sarif => write_sarif(out, &report),
         Format::Github => write_github(out, &report),
         Format::Markdown => write_markdown(out, &report, args.all),
     };
     report.warnings.iter().for_each(|warning| console.warning(warning));
-    report_problems(&report.summary, console);
+    console.report_problems(&report.summary);
     if let Some(reason) = &report.nothing_checked {
-        console.message(Tone::Warning, "nothing to examine", reason);
+        console.nothing_to_examine(reason);
     }
-    console.message(tone, label, report.summary_text());
+    if report.outcome == Outcome::NothingChecked {
+        let can_compile = report.summary.gaps().iter().any(Gap::is_compilable);
+        let compile = if can_compile { "--compile lowers it with clang, and " } else { "" };
+        console.note(format!("{compile}--allow-empty passes a check of nothing"));
+    }
+    if let Some(command) = accept_command(&report) {
+        console.note(format!("to accept the changes, run `{command}`"));
+    }
+    console.message(tone, label, &report.headline);
     Ok(written?)
 }

@@ -1,12 +1,13 @@
 //! `isa-info list`.
 
-use crate::isa::{self, Feature, Gpu, Processor};
-use crate::render::json;
-use crate::render::processor::{self, ProcessorList};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use strum::VariantNames;
+use std::collections::BTreeSet;
 
+use crate::cli::args::one_of;
 use crate::cli::console::{Console, Status};
+use crate::cli::render::processor::{self, ProcessorList};
+use crate::isa::{self, Feature, Gpu, Processor};
+use crate::render::write_json;
+use crate::text::join;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -20,10 +21,10 @@ pub struct Args {
     family: Vec<String>,
     /// Keep the processors that have all of these features
     #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Feature::VARIANTS).try_map(|name| name.parse::<Feature>()))]
+    #[arg(value_parser = one_of::<Feature>())]
     feature: Vec<Feature>,
     /// How to print the list
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 }
 
@@ -40,11 +41,8 @@ enum Format {
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     for family in &args.family {
         if !isa::processors().iter().any(|processor| processor.is_in_family(family)) {
-            let mut known: Vec<_> = isa::processors().iter().map(|p| p.family).collect();
-            known.sort_unstable();
-            known.dedup();
-            console
-                .warning(format!("no family is called {family:?}; there are {}", known.join(", ")));
+            let known = join(BTreeSet::from_iter(isa::processors().iter().map(|p| p.family)), ", ");
+            console.warning(format!("no family is called {family:?}; there are {known}"));
         }
     }
     let is_kept = |processor: &&Processor| {
@@ -61,7 +59,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         Format::Human if processors.is_empty() => {}
         Format::Human => processor::write_list(out, *look, &processors)?,
         Format::Json => {
-            json::write(out, &processors.into_iter().map(Gpu::from).collect::<ProcessorList>())?
+            write_json(out, &processors.into_iter().map(Gpu::from).collect::<ProcessorList>())?
         }
         Format::Csv => processor::write_csv(out, &processors)?,
         Format::Def => processor::write_def(out, &processors)?,

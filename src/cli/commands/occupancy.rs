@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use crate::isa::{Gpu, WaveSize};
-use crate::occupancy::{Launch, Summary};
-use crate::render::advice::{self, Calculations};
-use crate::render::{Tone, chart, json};
-use crate::units::{parse_bytes, parse_extent};
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::show::named_gpus;
 use crate::cli::args::Format;
 use crate::cli::console::{Console, Status};
+use crate::cli::hints::Dialect;
+use crate::cli::render::advice::{self, Calculations};
+use crate::cli::render::{Tone, chart};
+use crate::isa::WaveSize;
+use crate::occupancy::{Calculation, Launch, Questions};
+use crate::render::write_json;
+use crate::units::{parse_bytes, parse_extent};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -27,12 +29,12 @@ pub struct Args {
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// How to print the result
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
     format: Format,
     #[command(flatten, next_help_heading = "Kernel")]
     kernel: KernelArgs,
     #[command(flatten, next_help_heading = "Questions")]
-    questions: Questions,
+    questions: QuestionArgs,
 }
 
 #[derive(clap::Args)]
@@ -68,7 +70,7 @@ struct KernelArgs {
 }
 
 #[derive(clap::Args)]
-struct Questions {
+struct QuestionArgs {
     /// Print the budget of registers and LDS for N waves per SIMD
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     waves: Option<u32>,
@@ -96,50 +98,22 @@ fn parse_wave_size(text: &str) -> anyhow::Result<WaveSize> {
 
 impl KernelArgs {
     fn launch(&self) -> Launch {
-        let mut launch = Launch::new()
+        let launch = Launch::new()
+            .vgprs(self.vgprs)
+            .sgprs(self.sgprs)
+            .workgroup_size(self.workgroup_size)
+            .wave_size(self.wave_size)
             .agprs(self.agprs)
             .lds_bytes(self.lds.unwrap_or(0))
             .dynamic_lds_bytes(self.dynamic_lds.unwrap_or(0))
             .cu_mode(self.cu_mode);
-        launch = self.vgprs.into_iter().fold(launch, Launch::vgprs);
-        launch = self.sgprs.into_iter().fold(launch, Launch::sgprs);
-        launch = self.workgroup_size.into_iter().fold(launch, Launch::workgroup_size);
-        launch = self.wave_size.into_iter().fold(launch, Launch::wave_size);
         self.max_workgroup_size.map_or(launch, |bound| launch.compiled_for(1..=bound))
     }
 }
 
-fn calculate(gpu: Gpu, Args { kernel, questions, .. }: &Args) -> anyhow::Result<Summary> {
-    let processor = gpu.target.processor;
-    ensure!(
-        kernel.max_workgroup_size.is_none_or(|bound| bound <= processor.max_workgroup_size),
-        "--max-workgroup-size cannot exceed {} on {processor}",
-        processor.max_workgroup_size
-    );
-    let mut summary = Summary::new(gpu, &kernel.launch())?;
-    summary = questions.waves.into_iter().fold(summary, Summary::with_budget);
-    if questions.sweep {
-        summary = summary.with_sweep();
-    }
-    if let Some(workgroups) = questions.grid {
-        summary.compute_units = questions.compute_units.or(summary.compute_units);
-        let units = summary.compute_units.with_context(|| {
-            let example = processor.products.iter().find(|product| product.compute_units.is_some());
-            let hint = example
-                .map_or(String::new(), |p| format!("name a product, such as {:?}, or ", p.name));
-            format!(
-                "--grid needs the number of CUs of {}: {hint}give --compute-units",
-                advice::title(&summary)
-            )
-        })?;
-        ensure!(units > 1 || !summary.wgp_mode, "a WGP needs 2 CUs; for 1, add --cu-mode");
-        summary = summary.with_grid(workgroups);
-    }
-    Ok(summary)
-}
-
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let Questions { chart: wants_chart, plot, .. } = &args.questions;
+    let QuestionArgs { chart: wants_chart, ref plot, waves, sweep, grid, compute_units } =
+        args.questions;
     ensure!(
         !wants_chart || args.format == Format::Human,
         "--chart cannot be part of JSON; --plot FILE writes the curves beside it"
@@ -147,42 +121,49 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let gpus = named_gpus(&args.names, console);
     // The shape of the JSON follows what was asked, not what could be answered.
     let is_single = gpus.len() == 1 && console.status() == Status::Done;
-    let mut summaries: Vec<_> = gpus
-        .into_iter()
-        .filter_map(|gpu| calculate(gpu, &args).map_err(|error| console.error(error)).ok())
-        .collect();
-    if summaries.is_empty() {
+    let (launch, questions) =
+        (args.kernel.launch(), Questions { waves, sweep, grid, compute_units });
+    let mut calculations = Vec::new();
+    for gpu in gpus {
+        match Calculation::new(gpu, &launch, questions) {
+            Ok(calculation) => calculations.push(calculation),
+            Err(error) => console.error(Dialect::Command.invalid_launch(&error)),
+        }
+    }
+    if calculations.is_empty() {
         return Ok(());
     }
-    if summaries.iter().any(|s| s.workgroups == 0 || s.wanted_waves.is_some() && s.budget.is_none())
+    if calculations
+        .iter()
+        .any(|s| s.workgroups == 0 || s.wanted_waves.is_some() && s.budget.is_none())
     {
         console.raise(Status::Finding);
     }
     if let Some(path) = plot {
-        let rows: Vec<_> = summaries.iter().map(|s| (s.occupancy, advice::title(s))).collect();
+        let rows: Vec<_> = calculations.iter().map(|s| (s.occupancy, advice::title(s))).collect();
         let picture = chart::svg_rows(&rows);
         if let Err(error) = crate::atomic_file::write(path, |out| out.write_all(picture.as_bytes()))
         {
-            console.error(format!("cannot write {}: {error}", path.display()));
+            console.error(error);
         }
     }
 
     let Console { out, look, .. } = console;
-    match (args.format, &summaries[..]) {
+    match (args.format, &calculations[..]) {
         (Format::Json, _) if is_single => {
-            return Ok(json::write(out, &Calculations::One(Box::new(summaries.remove(0))))?);
+            return Ok(write_json(out, &Calculations::One(Box::new(calculations.remove(0))))?);
         }
         (Format::Json, _) => {
-            return Ok(json::write(out, &Calculations::Several { results: summaries })?);
+            return Ok(write_json(out, &Calculations::Several { results: calculations })?);
         }
-        (Format::Human, [summary]) => advice::write_summary(out, *look, summary)?,
-        (Format::Human, _) => advice::write_comparison(out, *look, &summaries)?,
+        (Format::Human, [calculation]) => advice::write_calculation(out, *look, calculation)?,
+        (Format::Human, _) => advice::write_comparison(out, *look, &calculations)?,
     }
-    for summary in summaries.iter().filter(|_| *wants_chart) {
-        if summaries.len() > 1 {
-            writeln!(out, "\n{}", look.paint(Tone::Strong, advice::title(summary)))?;
+    for calculation in calculations.iter().filter(|_| wants_chart) {
+        if calculations.len() > 1 {
+            writeln!(out, "\n{}", look.paint(Tone::Strong, advice::title(calculation)))?;
         }
-        chart::write_terminal(out, *look, &summary.occupancy)?;
+        chart::write_terminal(out, *look, &calculation.occupancy)?;
     }
     Ok(())
 }

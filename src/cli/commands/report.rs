@@ -1,19 +1,16 @@
 use std::path::{Path, PathBuf};
 
-use crate::atomic_file;
-use crate::code_object::{Kernel, Pattern};
-use crate::diff::Snapshot;
-use crate::isa::TargetId;
-use crate::lint::Config;
-use crate::render::Tone;
-use crate::report::Page;
-use crate::scan::{Input, Inventory, Object, Scanner};
-use crate::text::{count, join};
 use anyhow::ensure;
 
 use super::lint::CheckArgs;
 use crate::cli::console::Console;
-use crate::cli::scan_args::{ScanArgs, inputs, report_gaps};
+use crate::cli::render::Tone;
+use crate::cli::request_args::{RequestArgs, inputs};
+use crate::lint::Config;
+use crate::report::Page;
+use crate::scan::{Inventory, Scanner};
+use crate::text::{count, first_few};
+use crate::{Request, atomic_file};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -38,40 +35,32 @@ pub struct Args {
     #[command(flatten)]
     check: CheckArgs,
     #[command(flatten)]
-    scan: ScanArgs,
+    request: RequestArgs,
 }
 
 impl Args {
-    /// The config. One that was found in a folder above goes by a relative path, as the page
+    /// The request. A config that was found in a folder above goes by a relative path, as the page
     /// names it and is passed on.
-    fn config(&self) -> anyhow::Result<Config> {
-        let config = self.check.config()?;
-        let found = config.path().filter(|path| path.is_absolute() && self.check.config.is_none());
-        let Some(folder) = found.and_then(Path::parent) else { return Ok(config) };
-        let here = std::env::current_dir()?;
-        let up: PathBuf = here.strip_prefix(folder)?.iter().map(|_| "..").collect();
-        Ok(Config::read(up.join(Config::FILE_NAME))?)
-    }
-
-    fn title(&self) -> String {
-        /// A shell's glob can give thousands.
-        const SHOWN_PATHS: usize = 4;
-        let paths = join(inputs(&self.paths).iter().take(SHOWN_PATHS).map(Input::name), ", ");
-        match (&self.title, self.paths.len().saturating_sub(SHOWN_PATHS)) {
-            (Some(title), _) => title.clone(),
-            (None, 0) => paths,
-            (None, more) => format!("{paths} and {}", count(more, "more path")),
-        }
+    fn request(&self, console: &Console) -> anyhow::Result<Request> {
+        let request = self.request.request(console)?;
+        let found = request
+            .config
+            .path()
+            .filter(|path| path.is_absolute() && self.request.config.is_none());
+        let Some(folder) = found.and_then(Path::parent) else { return Ok(request) };
+        let up: PathBuf =
+            std::env::current_dir()?.strip_prefix(folder)?.iter().map(|_| "..").collect();
+        Ok(request.config(Config::read(up.join(Config::FILE_NAME))?))
     }
 
     /// The filters and the launch, as they were typed.
     fn options(&self) -> Vec<String> {
-        let scan = &self.scan;
-        let targets = scan.target.iter().map(|target| format!("--target {target}"));
+        let asked = &self.request;
+        let targets = asked.read.target.iter().map(|target| format!("--target {target}"));
         targets
-            .chain(scan.kernel.iter().map(|pattern| format!("--kernel {pattern}")))
-            .chain(scan.workgroup_size.map(|size| format!("--workgroup-size {size}")))
-            .chain(scan.dynamic_lds.map(|bytes| format!("--dynamic-lds {bytes}")))
+            .chain(asked.read.kernel.iter().map(|pattern| format!("--kernel {pattern}")))
+            .chain(asked.workgroup_size.map(|size| format!("--workgroup-size {size}")))
+            .chain(asked.dynamic_lds.map(|bytes| format!("--dynamic-lds {bytes}")))
             .collect()
     }
 
@@ -110,60 +99,22 @@ impl Args {
     }
 }
 
-/// Leaves what a scan for `targets` would have given.
-fn narrow(Inventory { objects, summary, .. }: &mut Inventory, targets: &[TargetId]) {
-    let is_other = |object: &mut Object| {
-        let is_wanted = |own: TargetId| targets.iter().any(|target| target.overlaps(own));
-        !targets.is_empty() && !object.code.target.is_some_and(is_wanted)
-    };
-    for object in objects.extract_if(.., is_other) {
-        summary.other_targets.insert(object.code.target_label());
-        summary.code_objects -= 1;
-        summary.kernels -= object.code.kernels.len() as u64;
-    }
-}
-
-pub fn run(mut args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let config = args.config()?;
-    let linter = args.check.linter(config.clone(), &args.scan)?;
-    args.spare(args.paths.iter().map(PathBuf::as_path).chain(linter.settings_files()))?;
-    let given = args.scan.launch();
-    let launch = |target, kernel: &Kernel| config.launch(&kernel.name, target, given);
-    let mut targets = Vec::new();
-    for list in &args.scan.target {
-        targets.extend(crate::gpus(list)?.iter().map(|gpu| gpu.target));
-    }
-    let patterns: Vec<_> = args.scan.kernel.iter().map(|text| Pattern::new(text)).collect();
-    let mut baseline = None;
-    if let Some(path) = args.check.baseline.as_deref().or(config.baseline()) {
-        let mut snapshot = Snapshot::load(path, launch)?;
-        // The linter reads it again, which a pipe does not allow.
-        ensure!(path.is_file(), "{}: save the baseline to a file first", path.display());
-        snapshot.keep(&targets, &patterns);
-        baseline = Some((path.display().to_string(), snapshot));
-    }
-
-    // Required targets are judged by all code, so the target filter comes after the check.
-    let filter = std::mem::take(&mut args.scan.target);
-    let mut inventory = args.scan.scanner(console)?.scan(inputs(&args.paths));
-    args.scan.target = filter;
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    let (request, linter) = (args.request(console)?, args.check.linter()?);
+    args.spare(args.paths.iter().map(PathBuf::as_path).chain(linter.config(&request).files()))?;
+    let inventory = Scanner::for_request(&request).scan(inputs(&args.paths));
     args.spare_found(&inventory)?;
     let findings = linter.check_inventory(&inventory)?;
-    narrow(&mut inventory, &targets);
-    report_gaps(&inventory.summary, console);
+    console.report_scan(&inventory.summary);
     if inventory.summary.kernels == 0 {
-        args.scan.report_nothing(&inventory.summary, &args.paths, console);
+        console.report_nothing(inventory.summary.nothing());
         return Ok(());
     }
     findings.warnings.iter().for_each(|warning| console.warning(warning));
 
-    let (title, options) = (args.title(), args.options().join(" "));
-    let mut page =
-        Page::new(&title, &inventory).remark(&options).launch(&launch).findings(&findings);
-    page = args.scan.jobs.into_iter().fold(page, Page::jobs);
-    if let Some((name, snapshot)) = &baseline {
-        page = page.baseline(name, snapshot);
-    }
+    let title = args.title.clone().unwrap_or_else(|| first_few(&inventory.summary.inputs, "path"));
+    let options = args.options().join(" ");
+    let page = Page::new(&title, &inventory).remark(&options).findings(&findings);
     if args.output.as_os_str() == "-" {
         return Ok(page.write(&mut console.out)?);
     }

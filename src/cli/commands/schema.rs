@@ -1,11 +1,13 @@
 use std::io::Write;
 
-use crate::render::json::Versioned;
-use crate::render::{advice, compat, diff, inspect, kernels, lint, processor};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
+use super::{explain, extract};
 use crate::cli::console::Console;
+use crate::cli::render::{advice, inspect, kernels, processor};
+use crate::render::json::Versioned;
+use crate::{compat, device, diff, lint, scan};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -26,7 +28,9 @@ enum Subject {
     KernelRecord,
     Occupancy,
     Inspect,
+    Extract,
     Lint,
+    Explain,
     Diff,
     Devices,
     Compat,
@@ -43,15 +47,17 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let schema = match args.name {
         Subject::Show | Subject::List => of_output::<Versioned<processor::ProcessorList>>(),
         Subject::Kernels => of_output::<Versioned<kernels::KernelList>>(),
-        Subject::KernelRecord => of_output::<crate::scan::KernelRecord>(),
+        Subject::KernelRecord => of_output::<scan::KernelRecord>(),
         Subject::Occupancy => of_output::<Versioned<advice::Calculations>>(),
         Subject::Inspect => of_output::<Versioned<inspect::Inspection>>(),
-        Subject::Lint => of_output::<Versioned<lint::LintOutput>>(),
-        Subject::Diff => of_output::<Versioned<diff::Report>>(),
-        Subject::Devices => of_output::<Versioned<crate::device::Report>>(),
-        Subject::Compat => of_output::<Versioned<compat::VerdictList>>(),
+        Subject::Extract => of_output::<Versioned<extract::Extraction>>(),
+        Subject::Explain => of_output::<Versioned<explain::RuleList>>(),
+        Subject::Lint => of_output::<Versioned<lint::LintReport>>(),
+        Subject::Diff => of_output::<Versioned<diff::DiffReport>>(),
+        Subject::Devices => of_output::<Versioned<device::DeviceReport>>(),
+        Subject::Compat => of_output::<Versioned<compat::CompatReport>>(),
         Subject::CompatAll => of_output::<Versioned<compat::SupportMatrix>>(),
-        Subject::Config => schemars::schema_for!(crate::lint::Config),
+        Subject::Config => schemars::schema_for!(crate::config::File),
     };
     Ok(writeln!(console.out, "{:#}", schema.as_value())?)
 }

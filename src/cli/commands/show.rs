@@ -1,12 +1,11 @@
 //! `isa-info show`, and the reading of GPU names from several arguments.
 
-use crate::isa::{self, Gpu, NameError};
-use crate::render::json;
-use crate::render::processor::{self, ProcessorList};
-use crate::text::join;
-
 use crate::cli::args::Format;
 use crate::cli::console::Console;
+use crate::cli::render::processor::{self, ProcessorList};
+use crate::isa::{self, Gpu, NameError};
+use crate::render::write_json;
+use crate::text::join;
 
 /// No product's name has more words, even with "AMD" and "Graphics" around it.
 const MAX_WORDS: usize = 8;
@@ -23,7 +22,7 @@ pub struct Args {
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// How to print the result
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 }
 
@@ -32,7 +31,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let Console { out, look, .. } = console;
     match (args.format, &gpus[..]) {
         (_, []) => {}
-        (Format::Json, _) => json::write(out, &ProcessorList::from_iter(gpus))?,
+        (Format::Json, _) => write_json(out, &ProcessorList::from_iter(gpus))?,
         (Format::Human, &[gpu]) => processor::write(out, *look, gpu)?,
         (Format::Human, _) => processor::write_comparison(out, *look, &gpus)?,
     }

@@ -7,6 +7,7 @@ use std::fs::{self};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use index::Index;
 use wildmatch::WildMatch;
 
 use super::limits::zstd_decoder;
@@ -14,7 +15,6 @@ use super::walker::{Label, Walker};
 use super::{Format, Item, Location, SplitLibrary};
 use crate::bytes::msgpack::Reader;
 use crate::bytes::{Cursor, ReadError, Region, Result, damaged};
-use index::Index;
 
 pub(crate) const TARGET_PLACEHOLDER: &str = "@GFXARCH@";
 const MAX_SEARCH_PATHS: usize = 256;

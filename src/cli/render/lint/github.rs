@@ -1,0 +1,36 @@
+//! Workflow commands, which GitHub Actions shows as annotations.
+
+use std::io::{self, Write};
+
+use crate::lint::LintReport;
+use crate::text::{join, printable};
+
+fn data(text: &str) -> String {
+    printable(text).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+/// Writes one annotation for each group of findings. Errors come first, as GitHub shows only a few.
+pub fn write_github(out: &mut dyn Write, report: &LintReport) -> io::Result<()> {
+    for error in report.errors() {
+        writeln!(out, "::error title=isa-info::{}", data(&error))?;
+    }
+    for group in report.groups() {
+        let worst = group.worst();
+        let file = worst.place.as_ref().map(|place| format!("file={},", property(&place.file)));
+        let mut lines = vec![group.heading()];
+        lines.extend(group.details(false));
+        lines.extend(group.place().map(|place| format!("in {place}")));
+        lines.push(format!("help: {}", group.help()));
+        let text = join(lines.iter().map(|line| data(line)), "%0A");
+        let (level, rule) = (worst.level, worst.rule);
+        writeln!(out, "::{level} {}title=isa-info {rule}::{text}", file.unwrap_or_default())?;
+    }
+    for warning in &report.warnings {
+        writeln!(out, "::warning title=isa-info::{}", data(warning))?;
+    }
+    Ok(())
+}

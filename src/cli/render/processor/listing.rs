@@ -1,0 +1,146 @@
+//! Many processors, a line for each.
+
+use std::io::{self, Write};
+
+use crate::cli::render::{Align, Cell, Look, Table, Tone, csv};
+use crate::isa::{Feature, Processor, VgprFile};
+use crate::text::join;
+use crate::units::exact_bytes;
+
+fn lanes(processor: &Processor, separator: &str) -> String {
+    join(processor.wave_sizes.iter().map(|size| size.lanes()), separator)
+}
+
+fn default_file(processor: &Processor) -> &VgprFile {
+    processor.vgpr_file(processor.default_wave_size()).expect("every wave size has a file")
+}
+
+/// Writes a table of the main figures.
+pub fn write_list(out: &mut dyn Write, look: Look, processors: &[&Processor]) -> io::Result<()> {
+    use Align::{Left, Right};
+    let mut table = Table::new([
+        ("processor", Left),
+        ("family", Left),
+        ("wave", Right),
+        ("slots", Right),
+        ("VGPRs", Right),
+        ("LDS", Right),
+        ("features", Left),
+        ("products", Left),
+    ]);
+    for processor in processors {
+        let shown = [Feature::Sramecc, Feature::Xnack, Feature::Mfma, Feature::Wmma];
+        let products = processor.products.iter().map(|product| {
+            product.name.trim_start_matches("Radeon ").trim_start_matches("Instinct ")
+        });
+        let last = match processor.is_generic {
+            true => Cell::new(Tone::Faint, join(processor.members(), " ")),
+            false => Cell::plain(first_few(products.collect())),
+        };
+        table.row([
+            match processor.caveat() {
+                Some(_) => Cell::new(Tone::Warning, format!("{processor} ?")),
+                None => Cell::new(Tone::Accent, processor),
+            },
+            Cell::plain(processor.family),
+            Cell::plain(lanes(processor, ",")),
+            Cell::plain(processor.max_waves_per_simd),
+            Cell::plain(default_file(processor).total),
+            Cell::plain(exact_bytes(processor.lds.bytes_per_cu)),
+            Cell::plain(join(shown.into_iter().filter(|&feature| processor.has(feature)), " ")),
+            last,
+        ]);
+    }
+    table.write(out, look)?;
+    let legend = "Slots and VGPRs are per SIMD, for the first wave size; LDS is per CU.";
+    writeln!(out, "\n{}", look.paint(Tone::Faint, legend))?;
+    match processors.iter().find_map(|processor| processor.caveat()) {
+        Some(caveat) => writeln!(out, "{}", look.paint(Tone::Warning, format!("? {caveat}"))),
+        None => Ok(()),
+    }
+}
+
+fn first_few(names: Vec<&str>) -> String {
+    match names.split_at_checked(3) {
+        Some((few, rest @ [_, _, ..])) => format!("{} and {} more", few.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
+/// Writes every figure as CSV. An empty cell means "does not apply"; lists use spaces, and
+/// products semicolons.
+pub fn write_csv(out: &mut dyn Write, processors: &[&Processor]) -> io::Result<()> {
+    fn optional(value: Option<impl ToString>) -> String {
+        value.map(|value| value.to_string()).unwrap_or_default()
+    }
+    type Column = (&'static str, fn(&Processor) -> String);
+    let columns: &[Column] = &[
+        ("name", |p| p.name.into()),
+        ("elf_machine", |p| p.elf_machine.to_string()),
+        ("family", |p| p.family.into()),
+        ("version", |p| p.version.to_string()),
+        ("is_generic", |p| p.is_generic.to_string()),
+        ("generic_target", |p| optional(p.generic_target)),
+        ("xnack", |p| p.xnack.to_string()),
+        ("xnack_always_on", |p| p.xnack_always_on.to_string()),
+        ("sramecc", |p| p.sramecc.to_string()),
+        ("wave_sizes", |p| lanes(p, " ")),
+        ("has_wgp_mode", |p| p.has_wgp_mode.to_string()),
+        ("simds_per_cu", |p| p.simds_per_cu.to_string()),
+        ("max_waves_per_simd", |p| p.max_waves_per_simd.to_string()),
+        ("max_workgroup_size", |p| p.max_workgroup_size.to_string()),
+        ("barriers_per_cu", |p| p.barriers_per_cu.to_string()),
+        ("lds_bytes_per_cu", |p| p.lds.bytes_per_cu.to_string()),
+        ("lds_max_per_workgroup", |p| p.lds.max_per_workgroup.to_string()),
+        ("lds_granule", |p| p.lds.granule.to_string()),
+        ("lds_banks", |p| p.lds.banks.to_string()),
+        ("sgprs_total", |p| optional(p.sgprs.total)),
+        ("sgprs_addressable", |p| p.sgprs.addressable.to_string()),
+        ("sgprs_granule", |p| optional(p.sgprs.granule)),
+        ("sgprs_trap_reserve", |p| optional(p.sgprs.trap_reserve)),
+        ("vgprs_wave64_total", |p| optional(p.vgprs.wave64.as_ref().map(|f| f.total))),
+        ("vgprs_wave64_addressable", |p| optional(p.vgprs.wave64.as_ref().map(|f| f.addressable))),
+        ("vgprs_wave64_granule", |p| optional(p.vgprs.wave64.as_ref().map(|f| f.granule))),
+        ("vgprs_wave32_total", |p| optional(p.vgprs.wave32.as_ref().map(|f| f.total))),
+        ("vgprs_wave32_addressable", |p| optional(p.vgprs.wave32.as_ref().map(|f| f.addressable))),
+        ("vgprs_wave32_granule", |p| optional(p.vgprs.wave32.as_ref().map(|f| f.granule))),
+        ("agprs", |p| p.agprs.to_string()),
+        ("matrix", |p| p.matrix.to_string()),
+        ("first_llvm", |p| p.first_llvm.into()),
+        ("aliases", |p| p.aliases.join(" ")),
+        ("checked", |p| p.checked.to_string()),
+        ("products", |p| join(p.products.iter().map(|product| product.name), "; ")),
+    ];
+    let header: Vec<_> = columns.iter().map(|(name, _)| name.to_string()).collect();
+    let rows = processors.iter().map(|p| columns.iter().map(|(_, cell)| cell(p)).collect());
+    csv::write(out, [header].into_iter().chain(rows))
+}
+
+/// Writes a table in comgr's 17-argument `HANDLE_ISA` syntax, as `data/isa.def` has it.
+pub fn write_def(out: &mut dyn Write, processors: &[&Processor]) -> io::Result<()> {
+    for processor in processors {
+        let Processor { name, sramecc, xnack, trap_handler, lds, sgprs, .. } = processor;
+        let machine = name.to_uppercase().replace('-', "_");
+        let vgprs = default_file(processor);
+        let figures = [
+            lds.bytes_per_cu,
+            lds.banks,
+            processor.simds_per_cu,
+            processor.simds_per_cu * processor.max_waves_per_simd,
+            processor.max_workgroup_size,
+            sgprs.granule.unwrap_or(0),
+            sgprs.total.unwrap_or(0),
+            sgprs.addressable,
+            vgprs.granule,
+            vgprs.total,
+            vgprs.addressable,
+        ];
+        writeln!(
+            out,
+            "HANDLE_ISA(\"amdgcn-amd-amdhsa-\", \"{name}\", {sramecc}, {xnack}, \
+             EF_AMDGPU_MACH_AMDGCN_{machine}, {trap_handler}, {})",
+            join(figures, ", ")
+        )?;
+    }
+    Ok(())
+}

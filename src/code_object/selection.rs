@@ -1,0 +1,36 @@
+//! The targets and kernels that a caller wants.
+
+use super::Pattern;
+use crate::isa::{Processor, TargetId};
+
+/// An empty list keeps everything.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    pub targets: Vec<TargetId>,
+    /// What the one GPU that was asked about loads code for.
+    pub device: Option<TargetId>,
+    pub patterns: Vec<Pattern>,
+}
+
+impl Selection {
+    /// Whether code for `target` runs on a selected processor. `None` is an unknown one.
+    pub fn wants(&self, target: Option<TargetId>) -> bool {
+        let Some(code) = target else { return self.targets.is_empty() && self.device.is_none() };
+        let runs_it = |processor: &Processor| processor.runs_code_of(code.processor);
+        self.device.is_none_or(|device| runs_it(device.processor))
+            && (self.targets.is_empty() || self.targets.iter().any(|&gpu| code.runs_on(gpu)))
+    }
+
+    pub fn wants_kernel(&self, mangled: &str) -> bool {
+        self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.matches(mangled))
+    }
+
+    /// The targets that were named, or else the device's.
+    pub fn named_targets(&self) -> &[TargetId] {
+        if self.targets.is_empty() { self.device.as_slice() } else { &self.targets }
+    }
+
+    pub fn keeps_all(&self) -> bool {
+        self.named_targets().is_empty() && self.patterns.is_empty()
+    }
+}

@@ -1,0 +1,116 @@
+//! A GPU that code is to load on.
+
+use std::collections::HashSet;
+
+use super::{Loader, binaries};
+use crate::container::{Header, Item};
+use crate::device::{DeviceError, Environment, Machine, Override, Topology};
+use crate::isa::{Gpu, Processor, Product, ProductKind, TargetId};
+
+/// A GPU that code is to load on: one of a machine's, or one that was named.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Destination {
+    /// The real chip with its settings; `None` if it could not be identified.
+    pub target: Option<TargetId>,
+    /// The product, if it is known.
+    pub product: Option<&'static Product>,
+    /// The `HSA_OVERRIDE_GFX_VERSION` in force.
+    pub gfx_override: Option<Override>,
+    /// Its number in a HIP program, if it is one of a machine's.
+    pub hip_index: Option<usize>,
+    /// What the runtime loads code for; `None` if that is unknown.
+    pub(crate) claimed: Option<TargetId>,
+    /// The number that selects it in `HIP_VISIBLE_DEVICES`.
+    pub(crate) selector: Option<usize>,
+    pub(crate) is_integrated: bool,
+}
+
+impl Destination {
+    /// A GPU by name, under an override such as `10.3.0` or none. The environment has no say.
+    /// A generic target is no GPU, and loads nothing.
+    pub fn named(gpu: Gpu, gfx_override: Option<&str>) -> Self {
+        let target = gpu.target.as_device();
+        let gfx_override = gfx_override
+            .and_then(|value| Environment::default().with_override(value).common_override());
+        let claimed = match &gfx_override {
+            _ if target.processor.is_generic => None,
+            Some(set) => set.processor().ok().map(|processor| posing_as(target, processor)),
+            None => Some(target),
+        };
+        let products = gpu.product.map_or(target.processor.products, std::slice::from_ref);
+        Self {
+            target: Some(target),
+            product: gpu.product,
+            gfx_override,
+            hip_index: None,
+            claimed,
+            selector: None,
+            is_integrated: !products.is_empty()
+                && products.iter().all(|product| product.kind != ProductKind::Discrete),
+        }
+    }
+
+    /// Reads a machine, and returns it with the devices that a HIP program sees there.
+    pub fn on_machine(
+        topology: &Topology,
+        environment: &Environment,
+    ) -> Result<(Machine, Vec<Self>), DeviceError> {
+        let machine = Machine::read(topology, environment)?;
+        // A new list replaces the one that is set, so it counts the devices that HIP starts from.
+        let unlisted =
+            environment.clone().with("HIP_VISIBLE_DEVICES", "").with("CUDA_VISIBLE_DEVICES", "");
+        let candidates = Machine::read(topology, &unlisted)?.devices;
+        let destinations = machine.visible().into_iter().map(|device| Self {
+            target: device.target,
+            product: device.product,
+            gfx_override: device.gfx_override.clone(),
+            hip_index: device.hip_index,
+            claimed: device.claimed_target,
+            selector: candidates.iter().find(|d| d.node == device.node).and_then(|d| d.hip_index),
+            is_integrated: device.integrated == Some(true),
+        });
+        let destinations = destinations.collect();
+        Ok((machine, destinations))
+    }
+
+    /// Leaves selected only the code objects that this GPU would pick.
+    pub(crate) fn deselect_what_it_passes_over(&self, items: &mut [Item]) {
+        let (mut headers, mut split_libraries) = (Vec::new(), Vec::new());
+        for item in items.iter() {
+            headers.extend(Header::of(item));
+            if let Item::SplitLibrary(library) = item {
+                split_libraries.push(library.clone());
+            }
+        }
+        let (binaries, mut picks) = (binaries(&headers, &split_libraries), HashSet::new());
+        if let Some(claimed) = self.claimed {
+            for binary in &binaries {
+                let picked = Loader::new(claimed, None).load(binary).picked;
+                picks.extend(picked.into_iter().map(|(_, entry)| &entry.location));
+            }
+        }
+        for item in items {
+            if let Item::Object(object) = item
+                && !picks.contains(&object.location)
+            {
+                *item = Item::NotSelected(Header::of_code_object(&object.location, &object.code));
+            }
+        }
+    }
+
+    /// The real chip, if code for `other` could come to run on it in place of its own.
+    pub(crate) fn stands_in_for(&self, other: &Processor) -> Option<&'static Processor> {
+        let real = self.target?.processor;
+        let is_related = |own: &'static Processor| {
+            own.runs_code_of(other) || own.siblings().any(|sibling| sibling == other)
+        };
+        let may_run = is_related(real) || self.claimed.is_some_and(|t| is_related(t.processor));
+        (may_run && real != other).then_some(real)
+    }
+}
+
+/// What `device` reports under an override for `processor`.
+pub(crate) fn posing_as(device: TargetId, processor: &'static Processor) -> TargetId {
+    TargetId::new(processor, device.sramecc, device.xnack).as_device()
+}

@@ -1,0 +1,185 @@
+//! The rules, their names and their default levels.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::text::join;
+
+/// Defines [`Rule`]. A row has the variant, the name, the default level, what follows a kernel's
+/// name in a heading, and why a finding matters. Findings are listed in the order of the rows.
+macro_rules! rules {
+    ($($rule:ident: $name:literal, $level:expr, $predicate:literal, $why:literal;)*) => {
+        /// One thing that the linter looks for. The names are stable.
+        ///
+        /// ```
+        /// use isa_info::lint::{Level, Rule};
+        ///
+        /// let rule: Rule = "VGPR_spill".parse()?;
+        /// assert_eq!((rule.name(), rule.default_level()), ("vgpr-spill", Some(Level::Warning)));
+        /// # Ok::<(), isa_info::lint::UnknownRule>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum Rule {
+            $(#[doc = concat!("A kernel or file ", $predicate, ".")] $rule,)*
+        }
+
+        impl Rule {
+            /// Every rule.
+            pub const ALL: &[Self] = &[$(Self::$rule),*];
+
+            fn row(self) -> Row {
+                match self {
+                    $(Self::$rule => Row {
+                        name: $name,
+                        default_level: $level,
+                        predicate: $predicate,
+                        why: $why,
+                        page: include_str!(concat!("../docs/rules/", $name, ".md")),
+                    },)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    MissingTarget: "missing-target", Some(Level::Error),
+        "cannot load on a required GPU",
+        "the program fails on that GPU, with an error that does not name the cause";
+    NoDeviceCode: "no-device-code", Some(Level::Error),
+        "holds no device code",
+        "a check of nothing would always pass";
+    CannotLaunch: "cannot-launch", Some(Level::Error),
+        "cannot launch",
+        "it compiles, and fails only when it is launched";
+    Regression: "regression", Some(Level::Error),
+        "is worse than its budget or baseline",
+        "a lost wave or a new spill costs speed without any other sign";
+    VgprSpill: "vgpr-spill", Some(Level::Warning),
+        "spills VGPRs to memory",
+        "each spilled value costs a store and a load of device memory";
+    Hostcall: "hostcall", Some(Level::Warning),
+        "needs PCIe atomics",
+        "without them, as in many virtual machines, the launch is refused";
+    DynamicStack: "dynamic-stack", Some(Level::Warning),
+        "has a stack of unknown size",
+        "an overrun of the stack faults, hangs or corrupts memory";
+    CodeObjectVersion: "code-object-version", Some(Level::Error),
+        "is too new for the runtime",
+        "that runtime calls it an invalid code object";
+    NotChecked: "not-checked", Some(Level::Warning),
+        "was not checked",
+        "silence about this code would read as a pass";
+    Scratch: "scratch", None,
+        "uses scratch memory",
+        "private arrays in device memory are slow";
+    DefaultLaunchBound: "default-launch-bound", None,
+        "has the default launch bound",
+        "it caps the registers, which can cause spills";
+    LowOccupancy: "low-occupancy", None,
+        "has low occupancy",
+        "few waves hide little memory latency";
+    SgprSpill: "sgpr-spill", None,
+        "spills SGPRs",
+        "they take lanes of a VGPR";
+    BoundDoesNotFit: "bound-does-not-fit", Some(Level::Warning),
+        "does not fit at its own launch bound",
+        "a launch that the kernel promises to accept is refused";
+}
+
+struct Row {
+    name: &'static str,
+    default_level: Option<Level>,
+    predicate: &'static str,
+    why: &'static str,
+    page: &'static str,
+}
+
+/// How much a finding matters. Only an error fails a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Level {
+    /// Reported, and the check passes.
+    Warning,
+    /// Fails the check.
+    Error,
+}
+
+impl Rule {
+    /// The name in options, the config and every output.
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    /// The level without any setting; `None` for a rule that is off.
+    pub fn default_level(self) -> Option<Level> {
+        self.row().default_level
+    }
+
+    /// Its page of the manual, in Markdown.
+    pub fn page(self) -> &'static str {
+        self.row().page
+    }
+
+    /// What it detects, in one sentence.
+    pub fn summary(self) -> &'static str {
+        self.page().lines().nth(2).unwrap_or_default()
+    }
+
+    /// Why a finding matters, in one clause.
+    pub(crate) fn why(self) -> &'static str {
+        self.row().why
+    }
+
+    pub(crate) fn predicate(self) -> &'static str {
+        self.row().predicate
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A name that no rule has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no rule {name:?}; {}", match suggestion {
+    Some(rule) => format!("did you mean {rule}?"),
+    None => format!("the rules are {}", join(Rule::ALL, ", ")),
+})]
+pub struct UnknownRule {
+    name: String,
+    suggestion: Option<Rule>,
+}
+
+impl FromStr for Rule {
+    type Err = UnknownRule;
+
+    /// Ignores letter case and separators.
+    fn from_str(text: &str) -> Result<Self, UnknownRule> {
+        let key = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+        let wanted = key(text);
+        let distance = |rule: &Self| strsim::osa_distance(&key(rule.name()), &wanted);
+        let rules = || Self::ALL.iter().copied();
+        let suggestion = match rules().min_by_key(distance) {
+            Some(rule) if distance(&rule) == 0 => return Ok(rule),
+            Some(rule) if distance(&rule) <= wanted.len() / 3 => Some(rule),
+            _ => rules().find(|rule| wanted.len() > 3 && key(rule.name()).contains(&wanted)),
+        };
+        Err(UnknownRule { name: text.into(), suggestion })
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}

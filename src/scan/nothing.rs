@@ -1,0 +1,88 @@
+//! Why a scan gave no kernel to examine.
+
+use super::Summary;
+use crate::isa::{Target, TargetId};
+use crate::text::{count, first_few, join};
+
+/// Why there is no kernel to examine. `inputs` names what was read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum Nothing {
+    /// No device code of any kind was found.
+    #[error("no machine code for an AMD GPU in {inputs}")]
+    NoDeviceCode { inputs: String },
+    /// There is device code, and none has figures; see [`Summary::gaps`].
+    #[error("no machine code for an AMD GPU in {inputs}")]
+    NoMachineCode { inputs: String },
+    /// Whatever there is could not be read; see [`Summary::problems`].
+    #[error("no code could be read from {inputs}")]
+    Unreadable { inputs: String },
+    /// All code is for other targets than those that were asked for.
+    #[error("no code for {} in {inputs}; there is {}", join(wanted, ", "), join(present, ", "))]
+    OtherTargets { inputs: String, wanted: Vec<TargetId>, present: Vec<Target> },
+    /// The device that was asked about would load none of the code.
+    #[error("{device} would load no machine code out of {}", join(present, ", "))]
+    NotLoaded { device: TargetId, present: Vec<Target> },
+    /// No kernel has a name that was asked for.
+    #[error(
+        "no kernel in {inputs} matches {}; a pattern covers the whole name, as in '*gemm*'",
+        patterns.join(" or ")
+    )]
+    NoMatch { inputs: String, patterns: Vec<String> },
+    /// The code objects hold only functions or data.
+    #[error("{inputs} holds {} and no kernel", count(*code_objects, "code object"))]
+    NoKernels { inputs: String, code_objects: u64 },
+}
+
+impl Nothing {
+    /// Whether there is machine code, and the request selects none of it.
+    pub(crate) fn is_due_to_the_request(&self) -> bool {
+        matches!(self, Self::OtherTargets { .. } | Self::NotLoaded { .. } | Self::NoMatch { .. })
+    }
+}
+
+impl serde::Serialize for Nothing {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Summary {
+    /// Why there is no kernel to examine; `None` if there is one.
+    pub fn nothing(&self) -> Option<Nothing> {
+        if self.kernels > 0 {
+            return None;
+        }
+        let (selection, present) = (&self.selection, self.other_targets.iter().copied().collect());
+        let inputs = if self.inputs.is_empty() {
+            "the input".into()
+        } else {
+            first_few(&self.inputs, "path")
+        };
+        Some(if !self.targets.is_empty() && !selection.patterns.is_empty() {
+            let patterns = selection.patterns.iter().map(ToString::to_string).collect();
+            Nothing::NoMatch { inputs, patterns }
+        } else if !self.targets.is_empty() {
+            Nothing::NoKernels { inputs, code_objects: self.code_objects }
+        } else if !self.other_targets.is_empty() {
+            match selection.device {
+                Some(device) => Nothing::NotLoaded { device, present },
+                None => {
+                    Nothing::OtherTargets { inputs, wanted: selection.targets.clone(), present }
+                }
+            }
+        } else if !self.problems.is_empty() {
+            Nothing::Unreadable { inputs }
+        } else if !self.unexamined.is_empty() || !self.split_libraries.is_empty() {
+            Nothing::NoMachineCode { inputs }
+        } else {
+            Nothing::NoDeviceCode { inputs }
+        })
+    }
+
+    /// The same for work on whole code objects, which need hold no kernel unless one was named.
+    pub(crate) fn no_code(&self) -> Option<Nothing> {
+        self.nothing().filter(|nothing| !matches!(nothing, Nothing::NoKernels { .. }))
+    }
+}
