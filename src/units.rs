@@ -2,6 +2,8 @@
 
 use crate::text::thousands;
 
+const TIMES: [char; 4] = ['x', 'X', '*', '×'];
+
 /// Text that is no size.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{text:?} is not {expected}")]
@@ -39,24 +41,35 @@ pub fn exact_bytes(bytes: u32) -> String {
 }
 
 /// The product of up to three dimensions, none of them 0: `256`, `16x16`, `(16, 16)` or `1,024`.
+/// Text that could also be one number, such as `16,384`, is refused.
 pub fn parse_extent<T: TryFrom<u64>>(text: &str) -> Result<T, InvalidSize> {
-    const TIMES: [char; 4] = ['x', 'X', '*', '×'];
-    let invalid = |expected| InvalidSize { text: text.into(), expected };
     let digits = text.trim().replace('_', "");
-    let could_be_thousands = digits.split(TIMES).all(|number| is_grouped(number.trim()));
-    // No dimension starts with 0, and nobody mixes two kinds of separator.
-    let is_thousands = could_be_thousands && (digits.contains(",0") || digits.contains(TIMES));
-    if digits.contains(',') && could_be_thousands && !is_thousands && !digits.starts_with('(') {
-        return Err(invalid("clear: write one number without a comma, or dimensions as 16x384"));
+    let could_be_one_number = digits.contains(',') && is_grouped(&digits);
+    if could_be_one_number && !has_thousands(&digits) && !digits.starts_with('(') {
+        let expected = "clear: write one number without a comma, or dimensions as 16x384";
+        return Err(InvalidSize { text: text.into(), expected });
     }
-    let digits = digits.replace(',', if is_thousands { "" } else { "x" });
+    parse_dimensions(text)
+}
+
+/// No dimension starts with 0, and nobody mixes two kinds of separator.
+fn has_thousands(digits: &str) -> bool {
+    digits.split(TIMES).all(|number| is_grouped(number.trim()))
+        && (digits.contains(",0") || digits.contains(TIMES))
+}
+
+/// Like [`parse_extent`], but `2,128` is two dimensions, as it is in a config.
+pub(crate) fn parse_dimensions<T: TryFrom<u64>>(text: &str) -> Result<T, InvalidSize> {
+    let digits = text.trim().replace('_', "");
+    let digits = digits.replace(',', if has_thousands(&digits) { "" } else { "x" });
     let dimensions: Vec<_> = digits.trim_matches(['(', ')']).split(TIMES).collect();
     let product = dimensions.iter().try_fold(1u64, |product, dimension| {
         let digits = Some(dimension.trim()).filter(|digits| !digits.starts_with('0'))?;
         product.checked_mul(digits.parse().ok()?)
     });
     let size = product.filter(|_| dimensions.len() <= 3).and_then(|size| size.try_into().ok());
-    size.ok_or_else(|| invalid("a size above 0, such as 256 or 16x16"))
+    let expected = "a size above 0, such as 256 or 16x16";
+    size.ok_or_else(|| InvalidSize { text: text.into(), expected })
 }
 
 /// Whether every comma has the three digits of a thousands group after it.

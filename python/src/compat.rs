@@ -73,7 +73,7 @@ pub fn named(gpus: &[Gpu], version: Option<Override>) -> PyResult<Vec<Destinatio
         return Err(nothing_to_examine("the list of devices is empty"));
     }
     let version = version.as_ref().map(|Override(version)| version.as_str());
-    gpus.iter().map(|gpu| Ok(Destination::named(gpu.chip().map_err(bad_name)?, version))).collect()
+    gpus.iter().map(|&gpu| Destination::named(gpu, version).map_err(bad_name)).collect()
 }
 
 fn on_machine(

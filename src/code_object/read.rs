@@ -4,17 +4,15 @@ use std::cell::RefCell;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::elf::{ElfFile, Span, SymbolKind, SymbolSource, Symbols, Tables};
+use super::elf::{ElfFile, SymbolKind, SymbolSource, Symbols, Tables};
 use super::header::for_each_note;
 use super::{CodeObject, Contents, Depth, Descriptor, Kernel, Selection, metadata, metadata_v2};
-use crate::bytes::{ReadError, Region, Result, damaged, le, lossy};
+use crate::bytes::{ReadError, Region, Result, damaged, lossy};
 
 const NT_AMD_HSA_METADATA: u32 = 10;
 const NT_AMDGPU_METADATA: u32 = 32;
 /// Descriptors this close together are fetched in one read.
 const DESCRIPTOR_READ_BYTES: u64 = 256 << 10;
-/// Notes up to this size cost too little to be worth passing over.
-const SMALL_NOTE_BYTES: u64 = 32 << 10;
 /// A thread keeps a buffer up to this size for the next code object.
 const KEPT_BUFFER_BYTES: usize = 8 << 20;
 
@@ -32,12 +30,10 @@ pub(crate) fn read(
 ) -> Result<(CodeObject, Option<ReadError>)> {
     let file = ElfFile::new(region.clone());
     let mut object = CodeObject::of_file(&file)?;
-    if !selection.wants(object.target.id()) {
-        return Ok((object, None));
-    }
     // Even for the header alone, since this is what shows that the file is whole.
     let tables = file.tables()?;
     let with_details = match depth {
+        _ if !selection.wants(object.target.id()) => return Ok((object, None)),
         Depth::Headers => return Ok((object, None)),
         Depth::Kernels => false,
         Depth::Details => true,
@@ -78,18 +74,14 @@ struct KernelReader<'a> {
 impl KernelReader<'_> {
     fn kernels_with_symbols(&self, buffer: &mut Vec<u8>) -> Result<Listed> {
         let (mut listed, mut found) = (Vec::new(), Vec::new());
-        let symbols_may_match = self.symbols_may_match()?;
         for span in self.tables.notes() {
-            if !symbols_may_match && self.is_large_note_of_clang(span)? {
-                continue;
-            }
             let notes = self.file.region.read_with(span.offset, span.size, "a note", buffer)?;
-            // A kernel's name in the metadata need not be that of its symbol.
-            if symbols_may_match || self.may_match(notes) {
+            // The symbols are far smaller, but a kernel's name need not be that of its symbol.
+            if self.may_match(notes) {
                 self.add_metadata(notes, &mut listed)?;
             }
         }
-        if listed.is_empty() && !symbols_may_match {
+        if listed.is_empty() && !self.symbols_may_match()? {
             return Ok((listed, found));
         }
         found.resize(listed.len(), KernelSymbols::default());
@@ -108,29 +100,16 @@ impl KernelReader<'_> {
 
     /// False only if no name in `bytes` can match a pattern.
     fn may_match(&self, bytes: &[u8]) -> bool {
-        self.selection.patterns.iter().any(|pattern| pattern.may_be_in(bytes))
+        let patterns = &self.selection.patterns;
+        patterns.is_empty() || patterns.iter().any(|pattern| pattern.may_be_in(bytes))
     }
 
     fn symbols_may_match(&self) -> Result<bool> {
-        if self.selection.patterns.is_empty() {
-            return Ok(true);
-        }
         let mut names = self.tables.symbol_names(SymbolSource::Dynamic)?;
         if names.is_empty() {
             names = self.tables.symbol_names(SymbolSource::Full)?;
         }
         Ok(self.may_match(names))
-    }
-
-    /// Whether `span` is the one note of a compiled file, which names each kernel as its symbol.
-    fn is_large_note_of_clang(&self, span: Span) -> Result<bool> {
-        if span.size <= SMALL_NOTE_BYTES {
-            return Ok(false);
-        }
-        let body_bytes = le::<4>(self.file.bytes(span.offset, 8, "a note")?, 4).unwrap_or(0);
-        let producers = Contents::read(self.file, self.tables)?.unwrap_or_default().producers;
-        // Its header, its owner's name and padding take less than this.
-        Ok(body_bytes + 32 > span.size && producers.iter().any(|name| name.contains("clang")))
     }
 
     /// A linker keeps one metadata note for each of its inputs.

@@ -94,7 +94,7 @@ impl Check {
         let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
         let chips = || isa::processors().iter().filter(|processor| !processor.is_generic);
         let destinations: Vec<_> =
-            chips().map(|chip| Destination::named(chip.into(), None)).collect();
+            chips().map(|chip| Destination::of_chip(chip.into(), None)).collect();
         let survey = self.survey(&inputs, &destinations, Depth::Kernels);
         let nothing = survey.nothing();
         let Survey { binaries, summary, fits } = survey;

@@ -5,7 +5,7 @@
 //! ```
 //! use isa_info::compat::{Cause, Check, Destination};
 //!
-//! let card = Destination::named(isa_info::gpu("RX 7600")?, None);
+//! let card = Destination::named(isa_info::gpu("RX 7600")?, None)?;
 //! let report = Check::new().run(["tests/fixtures/library.so"], &[card]);
 //! let verdict = &report.results[0];
 //! assert!(!verdict.loads);

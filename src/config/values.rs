@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::isa::{InvalidRocmVersion, RocmVersion};
 use crate::rule::{Level, Rule, UnknownRule};
-use crate::units::{InvalidSize, parse_bytes, parse_extent};
+use crate::units::{InvalidSize, parse_bytes, parse_dimensions};
 
 /// One string, or a list of them.
 #[derive(Clone, Debug, Deserialize)]
@@ -71,7 +71,7 @@ checked! {
 
 checked! {
     /// Work-items, such as 256 or "16x16".
-    Extent(u32) from "Amount" Amount, InvalidSize, |amount| parse_extent(&amount.text())
+    Extent(u32) from "Amount" Amount, InvalidSize, |amount| parse_dimensions(&amount.text())
 }
 
 checked! {

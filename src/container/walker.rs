@@ -23,6 +23,8 @@ const LONG_SNIFF_BYTES: usize = 1 << 20;
 pub(crate) struct Options {
     pub selection: Selection,
     pub depth: Depth,
+    /// Whether code that is not selected is checked to be whole, since its header will be judged.
+    pub keeps_headers: bool,
     /// Opens only the containers on the way to this.
     pub only: Option<Location>,
     pub compile: bool,
@@ -234,7 +236,8 @@ impl<'w> Walker<'w> {
         at: &Location,
         sidecar: Option<Sidecar>,
     ) -> Result<()> {
-        if let Some(code) = CodeObject::of_head(cursor.peek(64)?)
+        if !self.context.options.keeps_headers
+            && let Some(code) = CodeObject::of_head(cursor.peek(64)?)
             && !self.context.options.selection.wants(code.target.id())
         {
             self.emit(Item::NotSelected(Header::of_code_object(at, &code)));

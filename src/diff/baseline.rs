@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 use super::{Entry, Snapshot, line};
 use crate::kernels::Origin;
-use crate::scan::{Input, Place};
+use crate::scan::{Input, Nothing, Place, Problem};
 use crate::{Request, atomic_file};
 
 const MAGIC: &str = "isa-info baseline";
@@ -19,7 +19,7 @@ const END: &str = "end of baseline";
 /// The header is within this many bytes of the start.
 const HEAD_BYTES: u64 = 4096;
 
-/// Why a baseline could not be read or written.
+/// Why a baseline, or a build to compare with one, could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each field is")]
@@ -42,6 +42,10 @@ pub enum BaselineError {
     NoKernels { file: String },
     #[error(transparent)]
     Unwritable(io::Error),
+    #[error(transparent)]
+    Incomplete(Problem),
+    #[error(transparent)]
+    Empty(Nothing),
 }
 
 fn trimmed(line: &str) -> &str {
@@ -119,11 +123,8 @@ impl Snapshot {
                 text if !has_header => match text.trim_start_matches(MAGIC).trim().parse() {
                     Ok(VERSION) => has_header = true,
                     Ok(version) if version > VERSION => {
-                        return Err(BaselineError::Newer {
-                            file: name.into(),
-                            line: number,
-                            version,
-                        });
+                        let (file, line) = (name.into(), number);
+                        return Err(BaselineError::Newer { file, line, version });
                     }
                     _ => return Err(damaged(number, "its header has no format version")),
                 },

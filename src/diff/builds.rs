@@ -8,12 +8,24 @@ use crate::{Request, parallel};
 
 impl Snapshot {
     /// Reads one build: a baseline, or else binaries, told apart by content. The request applies
-    /// to both alike, since a baseline keeps what the binaries say and no launch.
+    /// to both alike, since a baseline keeps what the binaries say and no launch. A build that is
+    /// not whole, or has no kernel, is an error: no comparison with it would be sound.
     pub fn read(
         request: &Request,
         inputs: impl IntoIterator<Item = impl Into<Input>>,
     ) -> Result<Self, BaselineError> {
-        let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
+        let build =
+            Self::read_what_is_there(request, inputs.into_iter().map(Into::into).collect())?;
+        if let Some(problem) = build.summary.problems.first() {
+            return Err(BaselineError::Incomplete(problem.clone()));
+        }
+        match build.summary.nothing() {
+            Some(nothing) if !nothing.is_due_to_the_request() => Err(BaselineError::Empty(nothing)),
+            _ => Ok(build),
+        }
+    }
+
+    fn read_what_is_there(request: &Request, inputs: Vec<Input>) -> Result<Self, BaselineError> {
         let [input] = &inputs[..] else { return Ok(Self::scan(request, inputs)) };
         let unreadable =
             |cause| BaselineError::Unreadable { file: input.name().to_string(), cause };
@@ -40,7 +52,7 @@ impl Diff {
     /// Reads and compares `builds`, oldest first.
     pub fn read(request: &Request, builds: &[Vec<Input>]) -> Result<Self, BaselineError> {
         // Side by side, since a baseline takes only one thread.
-        let read = |inputs: &Vec<Input>| Snapshot::read(request, inputs.clone());
+        let read = |inputs: &Vec<Input>| Snapshot::read_what_is_there(request, inputs.clone());
         let builds = parallel::map(builds, request.reading.threads().min(2), 1, read);
         let builds = builds.into_iter().collect::<Result<Vec<_>, _>>()?;
         let none = Snapshot::default();

@@ -71,22 +71,22 @@ pub fn compare(before: &Snapshot, after: &Snapshot) -> Comparison {
     };
 
     let (mut changes, mut added, mut is_paired) = (Vec::new(), Vec::new(), vec![false; old.len()]);
+    let mut unchanged = 0;
     for (to, &counterpart) in counterparts.iter().enumerate() {
         let Some(from) = counterpart else {
             added.push(to);
             continue;
         };
         is_paired[from] = true;
-        let is_lost = losses[from] == Loss::OfKernel;
-        if old[from].target() != new[to].target() || old[from].cmp_facts(&new[to]).is_ne() {
-            let mut change = change(ChangeKind::Lost, Some(from), Some(to));
-            if !is_lost {
-                change.kind = ChangeKind::of(&change.deltas);
-            }
-            changes.push(change);
+        if old[from].target() == new[to].target() && old[from].cmp_facts(&new[to]).is_eq() {
+            unchanged += 1;
+        } else if losses[from] == Loss::OfKernel {
+            changes.push(change(ChangeKind::Lost, Some(from), Some(to)));
+        } else {
+            let change = change(ChangeKind::Changed, Some(from), Some(to));
+            changes.push(Change { kind: ChangeKind::of(&change.deltas), ..change });
         }
     }
-    let unchanged = new.len() - changes.len() - added.len();
 
     // A guessed rename must never excuse a loss, so what is lost is no candidate for one.
     let (lost, mut removed): (Vec<_>, Vec<_>) = (0..old.len())

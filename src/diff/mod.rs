@@ -8,7 +8,6 @@
 //! // Either could be a baseline, which `Snapshot::save` writes.
 //! let old = Snapshot::read(&request, ["tests/fixtures/stencil-before.hipfb"])?;
 //! let new = Snapshot::read(&request, ["tests/fixtures/stencil-after.hipfb"])?;
-//! assert!(new.summary.problems.is_empty() && new.summary.nothing().is_none());
 //!
 //! let comparison = compare(&old, &new);
 //! assert!(comparison.has_regression());

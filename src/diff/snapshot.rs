@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use crate::Request;
 use crate::code_object::Kernel;
 use crate::isa::Target;
-use crate::kernels::{Effect, Figure, KernelRecord, LaunchOptions, Origin, Stored};
+use crate::kernels::{Figure, KernelRecord, LaunchOptions, Origin, Stored};
 use crate::scan::{Input, Object, Scanner, Sidecar, Summary};
 
 /// One kernel of a build, for one target.
@@ -17,16 +17,17 @@ pub struct Entry {
     pub(crate) launch: LaunchOptions,
 }
 
-/// The figures that a code object states, those that say most about a kernel's cost first.
-static BY_COST: LazyLock<Vec<Stored>> = LazyLock::new(|| {
-    let mut figures: Vec<_> = Figure::ranked().collect();
-    figures.sort_by_key(|figure| match figure.effect() {
-        Effect::Waves | Effect::Cost => 0,
-        Effect::Setting => 1,
-        Effect::Resource | Effect::Sum => 2,
-        Effect::Detail => 3,
-    });
-    figures.into_iter().filter_map(|figure| figure.row().stored).collect()
+/// The figures by which copies of one name are ordered and paired: these, then the sidecar's
+/// launch, then the others. Stored baselines are in this order, so a new figure joins the others.
+static BY_COST: LazyLock<[Vec<Stored>; 2]> = LazyLock::new(|| {
+    use Figure::*;
+    let costs = [VgprSpills, ScratchBytes, SgprSpills, UsesHostcall, UsesDynamicStack];
+    let settings = [RequiredWorkgroupSize, MaxWorkgroupSize, WaveSize, WgpMode];
+    let resources = [LdsBytes, AllocatedVgprs, VgprCount, AgprCount, AllocatedSgprs];
+    let first = [&costs[..], &settings].concat();
+    let rest = Figure::ranked().filter(|it| !first.contains(it) && !resources.contains(it));
+    let others = resources.into_iter().chain(rest).collect();
+    [first, others].map(|figures| figures.iter().filter_map(|it| it.row().stored).collect())
 });
 
 impl Entry {
@@ -65,20 +66,23 @@ impl Entry {
 
     /// All that the binary says about the kernel's figures.
     pub(super) fn facts(&self) -> (Vec<Option<u64>>, Option<Sidecar>) {
-        (BY_COST.iter().map(|stored| (stored.get)(&self.kernel)).collect(), self.origin.sidecar)
+        (
+            BY_COST.iter().flatten().map(|stored| (stored.get)(&self.kernel)).collect(),
+            self.origin.sidecar,
+        )
     }
 
     /// Orders by [`Self::facts`]: a costlier kernel is greater.
     pub(super) fn cmp_facts(&self, other: &Self) -> Ordering {
-        if self.kernel != other.kernel {
-            for stored in BY_COST.iter() {
-                let order = (stored.get)(&self.kernel).cmp(&(stored.get)(&other.kernel));
-                if order.is_ne() {
-                    return order;
-                }
-            }
+        let by_sidecar = self.origin.sidecar.cmp(&other.origin.sidecar);
+        if self.kernel == other.kernel {
+            return by_sidecar;
         }
-        self.origin.sidecar.cmp(&other.origin.sidecar)
+        let by = |figures: &[Stored]| {
+            let own = figures.iter().map(|stored| (stored.get)(&self.kernel));
+            own.cmp(figures.iter().map(|stored| (stored.get)(&other.kernel)))
+        };
+        by(&BY_COST[0]).then(by_sidecar).then_with(|| by(&BY_COST[1]))
     }
 
     /// An order that does not depend on where a kernel was found.
@@ -94,7 +98,7 @@ impl Entry {
 pub struct Snapshot {
     /// The selected kernels, in the order of the input.
     pub entries: Vec<Entry>,
-    /// The totals, and what could not be read; any problem means that kernels may be missing.
+    /// The totals, and the code that has no figures.
     pub summary: Summary,
 }
 

@@ -33,7 +33,7 @@ pub struct Gpu {
 
 impl Gpu {
     /// Refuses a generic target, where a real GPU is needed.
-    pub fn chip(self) -> Result<Self, NameError> {
+    pub(crate) fn chip(self) -> Result<Self, NameError> {
         let processor = self.target.processor;
         if processor.is_generic { Err(NameError::Generic(processor)) } else { Ok(self) }
     }

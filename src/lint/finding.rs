@@ -1,5 +1,6 @@
 //! What a rule has to say.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use indexmap::map::Entry;
@@ -8,7 +9,7 @@ use serde::Serialize;
 use super::{Level, Rule};
 use crate::grouping::IndexMap;
 use crate::isa::Target;
-use crate::scan::{KernelRecord, Place};
+use crate::scan::{Figure, KernelRecord, Place};
 
 /// What one rule found in a kernel on one target, or in a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -34,6 +35,21 @@ pub struct Finding {
     /// Orders the findings of one rule: the greater is the worse.
     #[serde(skip)]
     pub(super) weight: u64,
+    /// The figures of each copy of the kernel that it was found in, hashed.
+    #[serde(skip)]
+    copies: Vec<u64>,
+}
+
+impl Finding {
+    /// Whether it holds for this one among the kernels of its place, target and name.
+    pub(crate) fn holds_for(&self, copy: &KernelRecord) -> bool {
+        self.copies.contains(&figures_hash(copy))
+    }
+}
+
+fn figures_hash(record: &KernelRecord) -> u64 {
+    let figures = Vec::from_iter(Figure::ranked().map(|figure| figure.of(record)));
+    foldhash::fast::FixedState::default().hash_one(figures)
 }
 
 /// A rule that is on, with its level.
@@ -80,12 +96,23 @@ impl Diagnostic {
     ) -> Finding {
         let (message, help, weight) =
             (self.messages.join("; "), self.helps.join("; "), self.weight);
-        Finding { rule, level, place, target, kernel: None, message, help, weight }
+        Finding {
+            rule,
+            level,
+            place,
+            target,
+            kernel: None,
+            message,
+            help,
+            weight,
+            copies: Vec::new(),
+        }
     }
 
     pub fn about_kernel(self, enabled: Enabled, record: &KernelRecord) -> Finding {
         Finding {
             kernel: Some(Arc::clone(&record.name)),
+            copies: vec![figures_hash(record)],
             ..self.about_file(enabled, Some(record.place.clone()), Some(record.compiled_for()))
         }
     }
@@ -98,11 +125,16 @@ type Key = (Rule, Option<Place>, Option<Target>, Option<Arc<str>>);
 pub(super) struct Findings(IndexMap<Key, Finding>);
 
 impl Findings {
-    pub fn add(&mut self, new: Finding) {
+    pub fn add(&mut self, mut new: Finding) {
         match self.0.entry((new.rule, new.place.clone(), new.target, new.kernel.clone())) {
-            Entry::Occupied(mut old) if new.weight > old.get().weight => drop(old.insert(new)),
-            Entry::Occupied(_) => {}
             Entry::Vacant(room) => drop(room.insert(new)),
+            Entry::Occupied(mut kept) => {
+                let kept = kept.get_mut();
+                kept.copies.append(&mut new.copies);
+                if new.weight > kept.weight {
+                    *kept = Finding { copies: std::mem::take(&mut kept.copies), ..new };
+                }
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use super::{Config, Level, LintReport, Rule, UnknownRule};
 use crate::Request;
 use crate::diff::BaselineError;
 use crate::isa::{NameError, RocmVersion};
-use crate::scan::{Input, Inventory, Scanner};
+use crate::scan::{Input, Inventory, Scanner, Summary};
 
 /// Why a check could not start.
 #[derive(Debug, thiserror::Error)]
@@ -119,6 +119,8 @@ impl Linter {
         for object in &inventory.objects {
             run.add(Part::of(object.clone(), &policy));
         }
-        Ok(run.finish(inventory.summary.clone()))
+        // The caller may have taken objects out since the scan.
+        let kernels = inventory.objects.iter().map(|object| object.code.kernels.len() as u64).sum();
+        Ok(run.finish(Summary { kernels, ..inventory.summary.clone() }))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Loader, binaries};
 use crate::container::{Header, Item};
 use crate::device::{DeviceError, Environment, Machine, Override, Topology};
-use crate::isa::{Gpu, Processor, Product, ProductKind, TargetId};
+use crate::isa::{Gpu, NameError, Processor, Product, ProductKind, TargetId};
 
 /// A GPU that code is to load on: one of a machine's, or one that was named.
 #[derive(Clone, Debug)]
@@ -28,13 +28,16 @@ pub struct Destination {
 
 impl Destination {
     /// A GPU by name, under an override such as `10.3.0` or none. The environment has no say.
-    /// A generic target is no GPU, and loads nothing.
-    pub fn named(gpu: Gpu, gfx_override: Option<&str>) -> Self {
+    /// A generic target is no GPU, and is refused.
+    pub fn named(gpu: Gpu, gfx_override: Option<&str>) -> Result<Self, NameError> {
+        Ok(Self::of_chip(gpu.chip()?, gfx_override))
+    }
+
+    pub(crate) fn of_chip(gpu: Gpu, gfx_override: Option<&str>) -> Self {
         let target = gpu.target.as_device();
         let gfx_override = gfx_override
             .and_then(|value| Environment::default().with_override(value).common_override());
         let claimed = match &gfx_override {
-            _ if target.processor.is_generic => None,
             Some(set) => set.processor().ok().map(|processor| posing_as(target, processor)),
             None => Some(target),
         };

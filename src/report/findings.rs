@@ -94,21 +94,22 @@ impl<'a> ByRow<'a> {
     pub fn new(findings: &'a [Finding]) -> Self {
         let mut this = Self::default();
         for finding in findings {
-            if let (Some(place), Some(target), Some(name)) =
-                (&finding.place, finding.target, &finding.kernel)
-            {
-                this.by_kernel
-                    .entry((place.clone(), target, Arc::clone(name)))
-                    .or_default()
-                    .push(finding);
-            }
+            let Finding { place: Some(place), target: Some(target), kernel: Some(name), .. } =
+                finding
+            else {
+                continue;
+            };
+            let key = (place.clone(), *target, Arc::clone(name));
+            this.by_kernel.entry(key).or_default().push(finding);
         }
         this
     }
 
     pub fn add(&mut self, row: usize, record: &KernelRecord) {
         let key = (record.place.clone(), record.compiled_for(), Arc::clone(&record.name));
-        for finding in self.by_kernel.get(&key).into_iter().flatten() {
+        for finding in
+            self.by_kernel.get(&key).into_iter().flatten().filter(|it| it.holds_for(record))
+        {
             let [message, help] = [&finding.message, &finding.help]
                 .map(|text| self.texts.add(printable(text).into()));
             let number = self.distinct.add((finding.level, finding.rule.name(), message, help));

@@ -79,7 +79,7 @@ impl<'a> Page<'a> {
         Self { findings: Some(report), ..self }
     }
 
-    /// Writes the page.
+    /// Writes the page. Findings about another inventory are an error.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let page = self.content()?;
         // It depends on every text in the page, so that no text can know it.
@@ -88,7 +88,14 @@ impl<'a> Page<'a> {
     }
 
     fn content(&self) -> io::Result<Content> {
-        let Inventory { summary, request, .. } = self.inventory;
+        let Inventory { objects, summary, request } = self.inventory;
+        let listed: usize = objects.iter().map(|object| object.code.kernels.len()).sum();
+        let is_about_these = |report: &LintReport| {
+            report.summary.inputs == summary.inputs && report.kernels_checked == listed as u64
+        };
+        if !self.findings.is_none_or(is_about_these) {
+            return Err(io::Error::other("the findings are about other kernels than the page"));
+        }
         let (mut kernels, mut tallies) = (Kernels::default(), Tallies::default());
         let mut by_row = findings::ByRow::new(self.findings.map_or(&[], |all| &all.findings));
         for (row, record) in self.inventory.kernels().enumerate() {

@@ -60,12 +60,13 @@ impl Summary {
         } else {
             first_few(&self.inputs, "path")
         };
+        let has_uncompiled = self.unexamined.iter().any(|code| code.target.is_some());
         Some(if !self.targets.is_empty() && !selection.patterns.is_empty() {
             let patterns = selection.patterns.iter().map(ToString::to_string).collect();
             Nothing::NoMatch { inputs, patterns }
         } else if !self.targets.is_empty() {
             Nothing::NoKernels { inputs, code_objects: self.code_objects }
-        } else if !self.other_targets.is_empty() {
+        } else if !self.other_targets.is_empty() && !has_uncompiled {
             match selection.device {
                 Some(device) => Nothing::NotLoaded { device, present },
                 None => {

@@ -15,7 +15,6 @@ use crate::container::{Context, Header, Item, Walker};
 #[must_use]
 pub struct Scanner {
     request: Request,
-    keeps_headers: bool,
 }
 
 /// Everything that a scan found.
@@ -56,7 +55,7 @@ impl Scanner {
 
     /// A scanner for what `request` selects.
     pub fn for_request(request: &Request) -> Self {
-        Self { request: request.clone(), keeps_headers: false }
+        Self { request: request.clone() }
     }
 
     /// How much of each code object to read.
@@ -66,8 +65,9 @@ impl Scanner {
     }
 
     /// Fills [`Summary::headers`], which grow with the input.
-    pub(crate) fn keep_headers(self, keeps_headers: bool) -> Self {
-        Self { keeps_headers, ..self }
+    pub(crate) fn keep_headers(mut self, keeps_headers: bool) -> Self {
+        self.request.reading.keeps_headers = keeps_headers;
+        self
     }
 
     /// Reads everything into memory, or gives the first part that could not be read.
@@ -130,7 +130,7 @@ impl Scanner {
             ..Summary::default()
         };
         let prepare = |item: Item| {
-            let header = if self.keeps_headers { Header::of(&item) } else { None };
+            let header = if self.request.reading.keeps_headers { Header::of(&item) } else { None };
             let Item::Object(object) = item else { return (header, Event::Other(item.into())) };
             let (target, kernels) = (object.code.target, object.code.kernels.len());
             let tally = Tally { target, kernels, compiled_by: object.compiled_by.clone() };

@@ -138,3 +138,14 @@ fn the_launches_hold_in_every_command() {
     run("report k.co -o -").prints("1 of 8 waves");
     run("lint k.co --warn low-occupancy").prints("1 of 8 waves");
 }
+
+#[test]
+fn a_comma_parts_the_dimensions_of_a_work_group() {
+    let config = b"[[launch]]\nworkgroup-size = '2,128'";
+    let tree = folder(&[("isa-info.toml", config), ("k.co", &fixture("library.so"))]);
+    let json = isa_info_in(&tree, &["k.co", "-k", "saxpy", "-t", "gfx90a", "-f", "json"]).json();
+    assert_eq!(
+        rows(&json["kernels"], &["workgroup_size", "workgroup_size_source"]),
+        ["256 option"]
+    );
+}

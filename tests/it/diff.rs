@@ -284,3 +284,25 @@ fn names_stay_text() {
     diff(&builds, &[]).prints(r"`|<b>\u{1b}\n");
     diff(&builds, &["-f", "markdown"]).prints(r"| `` `\|<b>\u{1b}\n `` |");
 }
+
+#[test]
+fn triton_configurations_pair_by_their_launch_before_their_registers() {
+    let config = |vgprs: u32, shared: u32| {
+        format!("gfx942 matmul vgprs={vgprs} valloc=56 shared={shared} warps=4 warp-size=64")
+    };
+    // The registers change places in order, and neither configuration loses a wave.
+    let old = build(&[config(41, 65536), config(45, 1024)]);
+    let new = build(&[config(49, 65536), config(46, 1024)]);
+    assert!(!compare(&old, &new).has_regression());
+}
+
+#[test]
+fn a_build_that_is_not_whole_is_no_snapshot() {
+    let read = |names: &[&str]| {
+        let paths = names.iter().map(|name| crate::support::fixtures().join(name));
+        Snapshot::read(&isa_info::Request::new(), paths).unwrap_err().to_string()
+    };
+    assert!(read(&["typo.baseline"]).contains("typo.baseline"));
+    assert!(read(&["v6.co", "absent.so"]).contains("absent.so"));
+    assert!(read(&["host-only.o"]).contains("no machine code"));
+}

@@ -310,3 +310,18 @@ fn every_rule_has_its_page_and_its_row_in_the_manual() {
     }
     isa_info(&["explain", "spill"]).exits(2).says("did you mean vgpr-spill?");
 }
+
+#[test]
+fn damaged_code_serves_no_required_target_even_where_it_is_filtered_out() {
+    let [kept, cut] = ["gfx90a", "gfx1100"].map(|target| build::code_objects("stencil.o", target));
+    let files = [("d/kept.co", &kept[0][..]), ("d/cut.co", &cut[0][..200])];
+    let run = lint_files(&files, "d -t gfx90a --require-target gfx1100 -f json").exits(2);
+    assert_eq!(findings(&run, "rule"), ["missing-target"]);
+}
+
+#[test]
+fn an_emptied_inventory_does_not_pass() {
+    let mut inventory = isa_info::read(fixtures().join("v6.co")).unwrap();
+    inventory.objects.clear();
+    assert!(!Linter::new().check_inventory(&inventory).unwrap().passed);
+}

@@ -239,4 +239,10 @@ fn a_finding_stays_with_its_member() {
         folder(&[("k.zip", &zip(&[("a.co", &clean), ("b.co", &spilling), ("c.co", &spilling)]))]);
     let page = isa_info_in(&tree, &["report", "k.zip", "-k", "spills", "-o", "-"]).exits(0);
     page.prints(r#""pairs":[[1,0],[2,0]]"#);
+
+    // The same for two bundles of one binary.
+    let bundle = |code| crate::build::bundle(&[("hipv4-amdgcn-amd-amdhsa--gfx906", code)]);
+    let tree = folder(&[("k.hipfb", &[bundle(&clean), bundle(&spilling)].concat())]);
+    let page = isa_info_in(&tree, &["report", "k.hipfb", "-k", "spills", "-o", "-"]).exits(0);
+    page.prints(r#""pairs":[[1,0]]"#);
 }

@@ -26,7 +26,8 @@ fn expected(set: &str) -> Totals {
 fn totals(path: &Path) -> Totals {
     let mut totals = Totals::new();
     let summary = Scanner::new().stream([path], std::convert::identity, |object: Object| {
-        let sums = totals.entry(object.code.target.unwrap().processor.name.into()).or_default();
+        let sums =
+            totals.entry(object.code.target.id().unwrap().processor.name.into()).or_default();
         sums[0] += 1;
         for r in isa_info::Request::new().records(&object) {
             assert!(r.waves_per_simd > Some(0), "{r:?}");

@@ -80,7 +80,7 @@ fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destin
     if !args.device.is_empty() {
         let mut destinations = Vec::new();
         for gpu in crate::gpus(&args.device.join(";"))? {
-            destinations.push(Destination::named(gpu.chip()?, gfx_override));
+            destinations.push(Destination::named(gpu, gfx_override)?);
         }
         note_ignored_variables(gfx_override.is_some(), console);
         return Ok(destinations);

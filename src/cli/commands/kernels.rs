@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, short, default_value = "human", ignore_case = true)]
     format: Format,
     /// Keep only the code that this GPU would load, with its occupancy there
-    #[arg(long, short, value_name = "NAME", value_parser = |name: &str| crate::gpu(name)?.chip(), conflicts_with = "target")]
+    #[arg(long, short, value_name = "NAME", value_parser = crate::gpu, conflicts_with = "target")]
     device: Option<Gpu>,
     /// Take --device to run under this HSA_OVERRIDE_GFX_VERSION
     #[arg(long = "override", value_name = "VERSION", value_parser = override_value, requires = "device")]
@@ -155,7 +155,7 @@ impl Args {
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let device = args.device.map(|gpu| Destination::named(gpu, args.gfx_override.as_deref()));
-    let request = args.request.request(console)?.device(device);
+    let request = args.request.request(console)?.device(device.transpose()?);
     let scanner = Scanner::for_request(&request);
     if args.device.is_some() {
         note_ignored_variables(args.gfx_override.is_some(), console);

@@ -146,10 +146,11 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     if let Some(reason) = &report.nothing_checked {
         console.nothing_to_examine(reason);
     }
+    if report.summary.gaps().iter().any(Gap::is_compilable) {
+        console.note("--compile lowers code that is not machine code yet with clang");
+    }
     if report.outcome == Outcome::NothingChecked {
-        let can_compile = report.summary.gaps().iter().any(Gap::is_compilable);
-        let compile = if can_compile { "--compile lowers it with clang, and " } else { "" };
-        console.note(format!("{compile}--allow-empty passes a check of nothing"));
+        console.note("--allow-empty passes a check of nothing");
     }
     if let Some(command) = accept_command(&report) {
         console.note(format!("to accept the changes, run `{command}`"));
