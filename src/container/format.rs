@@ -35,6 +35,7 @@ formats! {
     Coff: "COFF object",
     Pe: "PE image",
     Section: "section",
+    Embedded: "code kept as data",
     Archive: "archive",
     ThinArchive: "thin archive",
     Kpack: "kpack archive",

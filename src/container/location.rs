@@ -202,6 +202,12 @@ impl Location {
         }
     }
 
+    /// If a host file keeps this as plain data, the [`Format::Embedded`] layer that all such code
+    /// of that file shares. The program, and no loader, picks among it, whether bundled or not.
+    pub fn embedded(&self) -> Option<Location> {
+        self.nodes().find(|node| node.layer.format == Format::Embedded).map(|node| self.at(node))
+    }
+
     /// The host library, program or object around this, if there is one.
     pub(crate) fn host(&self) -> Option<Location> {
         self.nodes()
