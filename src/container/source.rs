@@ -6,7 +6,7 @@ use memchr::memmem::{self, Finder};
 
 use super::walker::{Label, Walker};
 use super::{Format, Location, bitcode};
-use crate::input::{Cursor, ReadError, Region, Result, lossy};
+use crate::bytes::{Cursor, ReadError, Region, Result, lossy};
 use crate::isa::TargetId;
 
 const BUNDLE_START: &[u8] = b"__CLANG_OFFLOAD_BUNDLE____START__ ";
@@ -96,12 +96,10 @@ impl Walker<'_> {
             self.unexamined(at.clone(), target);
             return Ok(());
         }
-        let targets =
-            target.map_or_else(|| options.selection.targets.clone(), |target| vec![target]);
+        let targets = target
+            .map_or_else(|| options.selection.named_targets().to_vec(), |target| vec![target]);
         if targets.is_empty() {
-            return Err(ReadError::Compile(
-                "it names no known processor; choose one with --target".into(),
-            ));
+            return Err(ReadError::NoCompileTarget);
         }
         for target in targets {
             let (object, compiler) = self.context.compiler.compile(text, at.format(), target)?;

@@ -1,6 +1,7 @@
 //! Tests that need only Rust and the files in this repository.
 
 mod advice;
+mod agreement;
 mod baseline;
 mod build;
 mod code_objects;
@@ -13,6 +14,7 @@ mod devices;
 mod diff;
 mod docs;
 mod gates;
+mod image;
 mod inspect;
 mod instructions;
 mod kernels;
@@ -21,6 +23,7 @@ mod occupancy;
 mod release;
 mod report;
 mod show;
+mod snapshots;
 mod spelling;
 mod support;
 mod topology;

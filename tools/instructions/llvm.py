@@ -182,7 +182,8 @@ class Probe:
 
     def _ask(self, questions: list[str]) -> list[list[str]]:
         to_probe, from_probe = self._process.stdin, self._process.stdout
-        assert to_probe and from_probe
+        assert to_probe
+        assert from_probe
         answers = []
         for start in range(0, len(questions), BATCH):
             batch = questions[start : start + BATCH]

@@ -107,7 +107,8 @@ def _register(study: Study, name: str, bits: Bits) -> Operand | None:
         return None
     index = study.changed_operand(bit)
     described, register = study.description.operands[index], _number_and_width(study.tokens[place])
-    assert described.register_class and register
+    assert described.register_class
+    assert register
 
     files = described.register_class.files
     if "v" in files:
