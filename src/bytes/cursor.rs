@@ -1,11 +1,13 @@
 //! Forward-only access to a region or to a stream, so that each container is parsed once for both.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
 use super::{ReadError, Region, Result};
 
 /// How much is fetched for a decoder or a search.
 const CHUNK_BYTES: usize = 64 << 10;
+const MAX_GROWTH_BYTES: usize = 1 << 20;
 
 enum Input<'r> {
     Region(Region),
@@ -22,11 +24,21 @@ pub(crate) struct Cursor<'r> {
     len: Option<u64>,
     /// The offset of position 0 in the file, or in the expanded data around it.
     origin: u64,
+    looked_ahead: u64,
 }
 
 impl<'r> Cursor<'r> {
     fn new(input: Input<'r>, len: Option<u64>, origin: u64) -> Self {
-        Self { input, buffer: Vec::new(), start: 0, end: 0, position: 0, len, origin }
+        Self {
+            input,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            position: 0,
+            len,
+            origin,
+            looked_ahead: 0,
+        }
     }
 
     pub fn of_region(region: Region, origin: u64) -> Self {
@@ -77,11 +89,13 @@ impl<'r> Cursor<'r> {
         }
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
-        if self.buffer.len() < count {
-            self.buffer.resize(count, 0);
-        }
         while self.end < count {
-            let space = &mut self.buffer[self.end..count];
+            // In steps, since a stream may end long before what a header claims.
+            let end = count.min(self.end + MAX_GROWTH_BYTES);
+            if self.buffer.len() < end {
+                self.buffer.resize(end, 0);
+            }
+            let space = &mut self.buffer[self.end..end];
             let fetched = match &mut self.input {
                 Input::Region(region) => region.read_at(self.position + self.end as u64, space)?,
                 Input::Stream(stream) => stream.read(space)?,
@@ -92,6 +106,30 @@ impl<'r> Cursor<'r> {
             self.end += fetched;
         }
         Ok(())
+    }
+
+    /// The `count` bytes at `offset` from here, or those that there are. It does not move, so a
+    /// stream is held in memory up to there.
+    pub fn look(&mut self, offset: u64, count: usize) -> Result<Cow<'_, [u8]>> {
+        let left = self.remaining().unwrap_or(u64::MAX).saturating_sub(offset);
+        let count = left.min(count as u64);
+        if count == 0 {
+            return Ok(Cow::default());
+        }
+        let end = usize::try_from(offset + count).unwrap_or(usize::MAX);
+        if let Input::Region(region) = &self.input
+            && end > self.end - self.start
+        {
+            self.looked_ahead += count;
+            return Ok(region.read(self.position + offset, count, "the data")?.into_owned().into());
+        }
+        self.looked_ahead += self.peek(end)?.len() as u64;
+        Ok(self.peek(end)?.get(offset as usize..).unwrap_or_default().into())
+    }
+
+    /// The bytes that [`Self::look`] has had to fetch or move since this was last called.
+    pub fn take_looked_ahead(&mut self) -> u64 {
+        std::mem::take(&mut self.looked_ahead)
     }
 
     /// Exactly the next `count` bytes. It does not move.

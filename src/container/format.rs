@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::{offload, source};
+use super::{offload, source, vendor, zstd_frames};
 use crate::bytes::le;
 
 const EM_CUDA: u64 = 190;
+const EM_INTELGT: u64 = 205;
 const EM_AMDGPU: u64 = 224;
 /// x86, x86-64 and Arm64.
 const COFF_MACHINES: [u64; 3] = [0x14c, 0x8664, 0xaa64];
@@ -55,17 +56,18 @@ formats! {
     Mesa: "Mesa object",
     OtherAmdgpu: "AMD GPU object for no HSA runtime",
     Nvidia: "NVIDIA GPU code",
+    Intel: "Intel GPU code",
+    OtherSpirv: "SPIR-V for another runtime than HIP",
     Xclbin: "Xilinx xclbin FPGA image",
     Aocx: "Intel aocx FPGA image",
     Unknown: "unknown data",
 }
 
-const MAGICS: [(&[u8], Format); 14] = [
+const MAGICS: &[(&[u8], Format)] = &[
     (b"!<arch>\n", Format::Archive),
     (b"!<thin>\n", Format::ThinArchive),
     (b"KPAK", Format::Kpack),
     (b"BC\xc0\xde", Format::Bitcode),
-    (b"\x03\x02\x23\x07", Format::Spirv),
     (b"\x50\xed\x55\xba", Format::Nvidia),
     (b"xclbin2\0", Format::Xclbin),
     (b"PK\x03\x04", Format::Zip),
@@ -73,8 +75,6 @@ const MAGICS: [(&[u8], Format); 14] = [
     (b"\x1f\x8b\x08", Format::Gzip),
     (b"\xfd7zXZ\0", Format::Xz),
     (b"\x28\xb5\x2f\xfd", Format::Zstd),
-    // pzstd starts with a frame to skip.
-    (b"\x50\x2a\x4d\x18", Format::Zstd),
     (b"\0\0\xff\xff\x02\0\x64\x86", Format::Coff),
 ];
 
@@ -87,6 +87,7 @@ impl Format {
                 (Some(EM_AMDGPU), Some(66)) => Self::Mesa,
                 (Some(EM_AMDGPU), _) => Self::OtherAmdgpu,
                 (Some(EM_CUDA), _) => Self::Nvidia,
+                (Some(EM_INTELGT), _) => Self::Intel,
                 _ => Self::Elf,
             };
         }
@@ -99,6 +100,12 @@ impl Format {
         }
         if offload::format_of(head).is_some() {
             return Self::OffloadFile;
+        }
+        if head.starts_with(b"\x03\x02\x23\x07") {
+            return vendor::spirv_format(head);
+        }
+        if zstd_frames::is_skippable(head) {
+            return Self::Zstd;
         }
         let by_magic =
             MAGICS.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, format)| format);

@@ -53,6 +53,8 @@ impl Format {
             Self::DebugFile => "its device code was left out; pass the library that it belongs to",
             Self::Pal | Self::Mesa | Self::OtherAmdgpu => "use Radeon GPU Analyzer or llvm-objdump",
             Self::Nvidia => "use cuobjdump --dump-resource-usage",
+            Self::Intel => "use ocloc disasm",
+            Self::OtherSpirv => "use the tools of the driver that compiles it",
             Self::Xclbin => "use xclbinutil --info",
             Self::Aocx => "use aocl binedit",
             _ => "not machine code yet; pass the linked file",

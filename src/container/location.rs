@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::Serialize;
 
@@ -63,6 +63,23 @@ pub struct Layer {
 struct Node {
     layer: Layer,
     parent: Option<Arc<Node>>,
+    /// If `layer` is provisional: what will replace it, and the offset to look up there.
+    later: Option<(LaterLayers, u64)>,
+}
+
+/// The parts of a file in a stream, which are known only once its section table has gone by.
+/// The first that covers an offset counts, and one without a size covers all.
+pub(super) type LaterLayers = Arc<OnceLock<Vec<Layer>>>;
+
+impl Node {
+    /// The layer as it is best known now.
+    fn settled(&self) -> &Layer {
+        let Some((later, offset)) = &self.later else { return &self.layer };
+        let covers = |part: &&Layer| {
+            part.size.is_none_or(|size| offset.checked_sub(part.offset).is_some_and(|at| at < size))
+        };
+        later.get().and_then(|parts| parts.iter().find(covers)).unwrap_or(&self.layer)
+    }
 }
 
 /// Where something was found. It prints as `libx.so > .hip_fatbin > bundle@0x1000 > hipv4-...`.
@@ -109,9 +126,23 @@ impl Location {
         offset: u64,
         size: Option<u64>,
     ) -> Self {
-        let layer = Layer { name: name.into(), format, offset, size };
-        let node = Some(Arc::new(Node { layer, parent: self.node.clone() }));
-        Self { origin: Arc::clone(&self.origin), node }
+        self.with_child(Layer { name: name.into(), format, offset, size })
+    }
+
+    /// A child that has no name but its offset, as in `bundle@0x1000`.
+    pub(super) fn child_at(&self, format: Format, offset: u64, size: Option<u64>) -> Self {
+        let name = format!("{}@{offset:#x}", format.to_string().replace(' ', "-"));
+        self.child(name, format, offset, size)
+    }
+
+    pub(super) fn with_child(&self, layer: Layer) -> Self {
+        self.at(&Arc::new(Node { layer, parent: self.node.clone(), later: None }))
+    }
+
+    /// A child that is `layer` until `later` says which part of the file is at `offset`.
+    pub(super) fn provisional_child(&self, layer: Layer, later: &LaterLayers, offset: u64) -> Self {
+        let later = Some((Arc::clone(later), offset));
+        self.at(&Arc::new(Node { layer, parent: self.node.clone(), later }))
     }
 
     /// The same place, found to hold another format than its first bytes suggested.
@@ -119,6 +150,7 @@ impl Location {
         let node = self.node.as_ref().map(|node| Node {
             layer: Layer { format, ..node.layer.clone() },
             parent: node.parent.clone(),
+            later: None,
         });
         Self { origin: Arc::clone(&self.origin), node: node.map(Arc::new) }
     }
@@ -142,15 +174,23 @@ impl Location {
     }
 
     /// The containers from the file inwards, and last the thing itself.
+    ///
+    /// A library of over 16 MiB in a package or pipe has its section table after its code. Until
+    /// the scan has passed that, its sections have no names and [`Self::embedded`] may miss a bundle.
     pub fn layers(&self) -> Vec<&Layer> {
-        let mut layers: Vec<_> = self.nodes().map(|node| &node.layer).collect();
+        let mut layers: Vec<_> = self.nodes().map(|node| node.settled()).collect();
         layers.reverse();
         layers
     }
 
     /// What is here.
     pub fn format(&self) -> Format {
-        self.node.as_ref().map_or(Format::Unknown, |node| node.layer.format)
+        self.node.as_ref().map_or(Format::Unknown, |node| node.settled().format)
+    }
+
+    /// Where it starts in the file, or in the expanded data around it.
+    pub(super) fn offset(&self) -> u64 {
+        self.node.as_ref().map_or(0, |node| node.layer.offset)
     }
 
     /// Its name in the container around it.
@@ -205,7 +245,9 @@ impl Location {
     /// If a host file keeps this as plain data, the [`Format::Embedded`] layer that all such code
     /// of that file shares. The program, and no loader, picks among it, whether bundled or not.
     pub fn embedded(&self) -> Option<Location> {
-        self.nodes().find(|node| node.layer.format == Format::Embedded).map(|node| self.at(node))
+        self.nodes()
+            .find(|node| node.settled().format == Format::Embedded)
+            .map(|node| self.at(node))
     }
 
     /// The host library, program or object around this, if there is one.

@@ -7,6 +7,7 @@ mod archive;
 mod bitcode;
 mod bundle;
 mod compile;
+mod embedded;
 mod format;
 mod header;
 mod host;
@@ -19,12 +20,16 @@ mod offload;
 mod package;
 mod place;
 mod reopen;
+mod search;
+mod sections;
 mod sidecar;
 mod source;
 mod sweep;
 #[cfg(feature = "packages")]
 mod tarball;
+mod vendor;
 mod walker;
+mod zstd_frames;
 
 pub(crate) use compile::Clang;
 pub use format::Format;

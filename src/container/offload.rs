@@ -1,27 +1,16 @@
 //! Sequences of bundles and offload binaries, as in `.hip_fatbin`, and the offload binary itself.
 
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
-
-use super::limits::Budget;
-use super::walker::{Label, Walker};
+use super::search::{self, HEADER_BYTES, Probe};
+use super::walker::Walker;
 use super::{Format, Location, bundle};
 use crate::bytes::{Cursor, ReadError, Result, c_string, damaged, le, lossy};
 
-const OFFLOAD_BINARY_MAGIC: &[u8] = b"\x10\xff\x10\xad";
+pub(super) const BINARY_MAGIC: &[u8] = b"\x10\xff\x10\xad";
 const MAGICS: [(&[u8], Format); 3] = [
     (bundle::MAGIC, Format::Bundle),
     (bundle::COMPRESSED_MAGIC, Format::CompressedBundle),
-    (OFFLOAD_BINARY_MAGIC, Format::OffloadBinary),
+    (BINARY_MAGIC, Format::OffloadBinary),
 ];
-/// Enough of a header to tell it from chance bytes.
-const HEADER_BYTES: usize = 64;
-/// How far a search sees around the bytes that it moves past.
-pub(super) const SEARCH_MARGIN: usize = 8 << 10;
-const MAX_SEARCH_STEP: usize = 256 << 10;
-/// What looking at one possible header counts as, in expanded bytes.
-const CANDIDATE_BYTES: u64 = 128;
 const MAX_IMAGES: u64 = 4096;
 const MAX_STRINGS: u64 = 64;
 
@@ -29,51 +18,20 @@ pub(super) fn format_of(head: &[u8]) -> Option<Format> {
     MAGICS.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, format)| format)
 }
 
-/// Whether a header starts here, and not just its magic, as in a program that reads bundles.
-fn is_plausible(head: &[u8]) -> bool {
-    match format_of(head) {
-        Some(Format::Bundle) => bundle::is_plausible(head),
-        Some(Format::CompressedBundle) => bundle::is_plausible_compressed(head),
-        Some(_) => matches!(le::<4>(head, 4), Some(1 | 2)) && le::<8>(head, 16) == Some(32),
-        None => false,
-    }
+/// Whether an offload binary's header starts here, and not just its magic.
+pub(super) fn is_plausible(head: &[u8]) -> bool {
+    matches!(le::<4>(head, 4), Some(1 | 2)) && le::<8>(head, 16) == Some(32)
 }
 
-/// Moves to the next header, if there is one. `watch` sees all bytes on the way, with their position.
-pub(super) fn search(
-    cursor: &mut Cursor<'_>,
-    budget: &Budget,
-    watch: &mut dyn FnMut(u64, &[u8]),
-) -> Result<bool> {
-    static FINDERS: LazyLock<[Finder; 3]> =
-        LazyLock::new(|| MAGICS.map(|(magic, _)| Finder::new(magic)));
-    if is_plausible(cursor.peek(HEADER_BYTES)?) {
-        return Ok(true);
+/// The size of the offload binary at `probe`, if its first entry lies in it and names a triple.
+pub(super) fn validated_size(probe: &mut Probe<'_, '_>) -> Result<Option<u64>> {
+    let Some(head) = probe.bytes(0, 72)? else { return Ok(None) };
+    let [size, strings, offset, len] = [8, 40, 56, 64].map(|at| le::<8>(&head, at).unwrap_or(0));
+    if !(72..offset).contains(&strings) || offset.saturating_add(len) > size {
+        return Ok(None);
     }
-    // Steps start small, so that many near headers cost no more than one far one.
-    let mut step = 4096;
-    loop {
-        let position = cursor.position();
-        let bytes = cursor.peek(step + SEARCH_MARGIN)?;
-        watch(position, bytes);
-        let is_last = bytes.len() < step + SEARCH_MARGIN;
-        let mut candidates = 0;
-        let mut is_header = |at: usize| {
-            candidates += 1;
-            is_plausible(&bytes[at..])
-        };
-        let first = FINDERS
-            .iter()
-            .filter_map(|finder| finder.find_iter(bytes).find(|&at| is_header(at)))
-            .min();
-        budget.charge(candidates * CANDIDATE_BYTES)?;
-        match first.filter(|&at| is_last || at < step) {
-            Some(at) => return cursor.skip(at as u64, "a bundle").map(|()| true),
-            None if is_last => return cursor.skip_to_end().map(|()| false),
-            None => cursor.skip(step as u64, "the data")?,
-        }
-        step = MAX_SEARCH_STEP.min(step * 2);
-    }
+    let text = probe.bytes(strings, (offset - strings).min(64 << 10))?.unwrap_or_default();
+    Ok(memchr::memmem::find(&text, b"triple\0").map(|_| size))
 }
 
 impl Walker<'_> {
@@ -85,10 +43,13 @@ impl Walker<'_> {
         at: &Location,
     ) -> Result<()> {
         while !self.is_stopped() && cursor.skip_zeros()? {
-            if !self.offload_item(cursor, at)?
-                && !search(cursor, &at.origin.budget, &mut |_, _| {})?
-            {
-                break;
+            let mut is_in_step = self.offload_item(cursor, at)?;
+            while !is_in_step && !self.is_stopped() {
+                let Some(hit) = search::next_hit(cursor, at, &mut |_, _| {})? else {
+                    return Ok(());
+                };
+                // A bare code object is what is left of a bundle, so more of that may follow.
+                is_in_step = self.read_hit(cursor, hit, at)? && hit.format != Format::CodeObject;
             }
         }
         Ok(())
@@ -104,14 +65,7 @@ impl Walker<'_> {
         let (start, offset) = (cursor.position(), cursor.offset());
         let result = match format_of(cursor.peek(HEADER_BYTES)?) {
             Some(format) => {
-                let at = |size| {
-                    parent.child(
-                        format!("{}@{offset:#x}", format.to_string().replace(' ', "-")),
-                        format,
-                        offset,
-                        size,
-                    )
-                };
+                let at = |size| parent.child_at(format, offset, size);
                 let result = match format {
                     Format::Bundle => self.bundle(cursor, &at),
                     Format::CompressedBundle => self.compressed_bundle(cursor, &at),
@@ -182,11 +136,7 @@ impl Walker<'_> {
                 value("triple").unwrap_or_default(),
                 value("arch").unwrap_or_default()
             );
-            if id.starts_with("nvptx") {
-                self.unexamined(at.child(id, Format::Nvidia, origin + offset, Some(size)), None);
-            } else {
-                self.descend(Cursor::of_region(image, origin + offset), &at, Label::entry(id));
-            }
+            self.entry(Cursor::of_region(image, origin + offset), &at, id);
         }
         Ok(())
     }

@@ -9,10 +9,12 @@ use std::sync::{Arc, LazyLock};
 use super::compile::{Clang, Compiler};
 use super::limits::MAX_DEPTH;
 use super::reopen::Bytes;
-use super::{Code, Format, Header, Item, Location, Object, Problem, Sidecar, Unexamined, kpack};
+use super::{
+    Code, Format, Header, Item, Location, Object, Problem, Sidecar, Unexamined, kpack, vendor,
+};
 use crate::bytes::{Cursor, ReadError, Region, Result, damaged};
 use crate::code_object::{self, CodeObject, Depth, Selection};
-use crate::isa::TargetId;
+use crate::isa::{SPIRV_TARGET, TargetId};
 
 /// Enough to recognise any binary format, and text as compilers write it.
 const SNIFF_BYTES: usize = 4096;
@@ -98,7 +100,7 @@ impl Label {
     /// An entry whose name, such as `hipv4-amdgcn-amd-amdhsa--gfx90a`, says what it is for.
     pub fn entry(id: String) -> Self {
         Self {
-            is_expected: !id.starts_with("host-"),
+            is_expected: !id.starts_with("host-") && vendor::is_amd(&id),
             target: id.parse().ok(),
             name: id,
             sidecar: None,
@@ -174,6 +176,8 @@ impl<'w> Walker<'w> {
         let format = match sniff(SNIFF_BYTES) {
             Ok(Format::Unknown) if label.is_expected => sniff(LONG_SNIFF_BYTES),
             Ok(Format::Unknown) => return,
+            // The entry's triple says more than the module can.
+            Ok(Format::OtherSpirv) if label.name.contains(SPIRV_TARGET) => Ok(Format::Spirv),
             other => other,
         };
         let name = std::mem::take(&mut label.name);
@@ -185,6 +189,13 @@ impl<'w> Walker<'w> {
         );
         let opened = format.and_then(|_| self.open(cursor, &at, label));
         self.report(&at, opened);
+    }
+
+    /// Like [`Self::descend`], for a payload that has been recognised.
+    pub(super) fn enter(&mut self, cursor: Cursor<'_>, at: &Location, label: Label) {
+        self.last_problem = None;
+        let opened = self.open(cursor, at, label);
+        self.report(at, opened);
     }
 
     fn open(&mut self, mut cursor: Cursor<'_>, at: &Location, label: Label) -> Result<()> {
@@ -226,8 +237,13 @@ impl<'w> Walker<'w> {
         }
     }
 
-    fn leads_anywhere(&self, at: &Location) -> bool {
+    pub(super) fn leads_anywhere(&self, at: &Location) -> bool {
         self.context.options.only.as_ref().is_none_or(|wanted| wanted.is_inside(at))
+    }
+
+    /// Where in `at` the way to the one wanted place goes on, if only one is wanted.
+    pub(super) fn offset_of_wanted_child(&self, at: &Location) -> Option<u64> {
+        Some(self.context.options.only.as_ref()?.layers().get(at.depth())?.offset)
     }
 
     fn code_object(
@@ -301,8 +317,13 @@ impl<'w> Walker<'w> {
 
     /// Reads what had to wait until all inputs were seen.
     pub fn finish(&mut self) {
-        self.sink.wait();
+        self.wait();
         self.settle_kpack();
+    }
+
+    /// Returns once all that was found so far has been delivered.
+    pub(super) fn wait(&mut self) {
+        self.sink.wait();
     }
 
     pub fn is_stopped(&self) -> bool {

@@ -101,6 +101,7 @@ pub(super) fn not_checked(policy: &Policy<'_>, summary: &Summary) -> Vec<Finding
     let gaps = summary.gaps();
     for gap in &gaps {
         match gap {
+            Gap::Unexamined { first, .. } if first.format().is_foreign() => {}
             Gap::Unexamined { first, targets, .. } => {
                 for &target in targets {
                     let message = format!("{} was not checked", first.format());

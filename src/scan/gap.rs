@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
-use super::{Location, ReadError, Summary};
+use super::{Location, Nothing, ReadError, Summary};
 use crate::isa::TargetId;
 use crate::text::{count, join, thousands};
 
@@ -42,7 +42,12 @@ impl Summary {
             gaps.push(Gap::Links(self.links_not_followed.clone()));
         }
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        // Other vendors' code is worth a word only where it is all that there is.
+        let is_all_foreign = matches!(self.nothing(), Some(Nothing::NoDeviceCode { .. }));
         for code in &self.unexamined {
+            if code.location.format().is_foreign() && !is_all_foreign {
+                continue;
+            }
             kinds.entry((code.location.file(), code.location.format())).or_default().push(code);
         }
         for all in kinds.into_values() {

@@ -61,6 +61,8 @@ impl Summary {
             first_few(&self.inputs, "path")
         };
         let has_uncompiled = self.unexamined.iter().any(|code| code.target.is_some());
+        let has_unexamined =
+            self.unexamined.iter().any(|code| !code.location.format().is_foreign());
         Some(if !self.targets.is_empty() && !selection.patterns.is_empty() {
             let patterns = selection.patterns.iter().map(ToString::to_string).collect();
             Nothing::NoMatch { inputs, patterns }
@@ -75,7 +77,7 @@ impl Summary {
             }
         } else if !self.problems.is_empty() {
             Nothing::Unreadable { inputs }
-        } else if !self.unexamined.is_empty() || !self.split_libraries.is_empty() {
+        } else if has_unexamined || !self.split_libraries.is_empty() {
             Nothing::NoMachineCode { inputs }
         } else {
             Nothing::NoDeviceCode { inputs }

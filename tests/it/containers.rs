@@ -1,12 +1,9 @@
 //! Each container gives the kernels that went into it.
 
-use std::io::Write;
-use std::process::Stdio;
-
 use isa_info::scan::{Input, LaunchOptions, Scanner};
 
 use crate::build::*;
-use crate::support::{Run, command, isa_info, isa_info_in, rows};
+use crate::support::{Run, isa_info, isa_info_in, isa_info_with_input, rows};
 
 const BLAS: [&str; 3] = ["_Z5saxpyPfPKff", "_Z9transposeIfLi16EEvPT_", "_Z9transposeIdLi64EEvPT_"];
 const STENCIL: [&str; 1] = ["_ZN4heat7stencilEPf"];
@@ -134,7 +131,8 @@ fn a_large_library_in_a_stream_is_checked_against_its_section_table() {
     let plain = fixture("plain.hipfb");
     let second_is_damaged = [&plain[..], &patched(plain.clone(), 0, b"XX")].concat();
     let run = read(&zstd(&large_library(&second_is_damaged))).exits(2).says(".hip_fatbin: damaged");
-    assert_eq!(listed(&run), on_both_targets(&BLAS));
+    assert_eq!(listed(&run), on_both_targets(&BLAS.repeat(2)));
+    assert_eq!(listed(&read(&large_library(&second_is_damaged)).exits(2)), listed(&run));
     let whole = large_library(&plain);
     read(&zstd(&whole[..whole.len() - 10])).exits(2).says("cut short");
 }
@@ -144,15 +142,7 @@ fn standard_input_is_read_as_it_comes() {
     let library_so = fixture("library.so");
     let large = large_library(&[fixture("plain.hipfb"), fixture("stencil-before.hipfb")].concat());
     for bytes in [zip(&[("library.so", &library_so)]), library_so, large] {
-        let mut child = command()
-            .args(["-", "--format", "json"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        child.stdin.take().unwrap().write_all(&bytes).unwrap();
-        let json: serde_json::Value =
-            serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+        let json = isa_info_with_input(&bytes, &["-", "--format", "json"]).exits(0).json();
         assert_eq!(sorted(rows(&json["kernels"], &["target", "name"])), library());
     }
 }
@@ -274,6 +264,50 @@ fn other_vendors_files_point_to_their_tools() {
     read(&host(&[(".nv_fatbin", Some(b"x"))])).exits(3).says("NVIDIA");
     read(b"xclbin2\0\xff\xff").exits(3).says("xclbinutil");
     read(&host(&[(".acl.board", Some(b"x")), (".acl.fpga.bin", Some(b"x"))])).exits(3).says("aocx");
+}
+
+#[test]
+fn other_vendors_code_is_never_an_error_or_a_match() {
+    let spirv = [&b"\x03\x02\x23\x07\0\0\x01\0\x0e\0\x06\0"[..], &[0; 36]].concat();
+    let sycl = "__CLANG_OFFLOAD_BUNDLE__sycl-spir64";
+    let large = vec![1; 17 << 20];
+    let in_bundle = |id: &[u8]| {
+        replaced(bundle(&[("gfx942", b"junk")]), b"hipv4-amdgcn-amd-amdhsa--gfx942", id)
+    };
+    for foreign in [
+        host(&[(sycl, Some(&spirv))]),
+        host(&[(sycl, Some(&[zstd(&spirv), vec![0; 3], zstd(&spirv)].concat()))]),
+        zstd(&host(&[(sycl, Some(&spirv)), (".rodata", Some(&large))])),
+        host(&[("__CLANG_OFFLOAD_BUNDLE__sycl-spir64_gen", Some(b"junk"))]),
+        host(&[("__CLANG_OFFLOAD_BUNDLE__sycl-nvptx64-nvidia-cuda-sm_80", Some(b"junk"))]),
+        host(&[(".nv_fatbin", Some(b"junk"))]),
+        in_bundle(b"openmp-spirv64-intel-unknown---"),
+        in_bundle(b"hip-nvptx64-nvidia-cuda--sm_90a"),
+        in_bundle(b"openmp-x86_64-unknown-linux-gnu"),
+        patched(fixture("v6.co"), 18, &[205]),
+        spirv.clone(),
+    ] {
+        let tree = folder(&[("own.so", &fixture("library.so")), ("foreign", &foreign)]);
+        isa_info_in(&tree, &["lint", ".", "--deny", "warnings"]).exits(0);
+        isa_info_in(&tree, &["lint", "foreign", "--deny", "warnings", "--allow-empty"]).exits(0);
+        isa_info_in(&tree, &["compat", "foreign", "--device", "gfx1100"]).exits(3);
+        assert_eq!(isa_info_in(&tree, &["kernels", "."]).exits(0).stderr, "");
+    }
+}
+
+#[test]
+fn a_zstd_stream_may_have_frames_to_skip() {
+    let plain = fixture("plain.hipfb");
+    let skip = |kind: u8| [&[0x50 + kind, 0x2a, 0x4d, 0x18, 4, 0, 0, 0][..], b"note"].concat();
+    let (first, second) = plain.split_at(5000);
+    let stream = [skip(0), skip(15), zstd(first), skip(3), zstd(second), skip(9)].concat();
+    let sizes = [32 + stream.len() as u64, plain.len() as u64].map(u64::to_le_bytes).concat();
+    let v3 = [&b"CCOB\x03\0\x01\0"[..], &sizes, &[0; 8], &stream].concat();
+    let v1 = [&b"CCOB\x01\0\x01\0"[..], &sizes[8..12], &[0; 8], &stream].concat();
+    for file in [&stream[12..], &v3, &v1, &host(&[(".rodata", Some(&v3))])] {
+        assert_eq!(listed(&read(file).exits(0)), on_both_targets(&BLAS));
+    }
+    assert_eq!(listed(&read(&[v1, v3].concat()).exits(0)), on_both_targets(&BLAS.repeat(2)));
 }
 
 #[test]

@@ -162,12 +162,20 @@ fn a_damaged_member_is_named_and_hides_no_other() {
 fn bundles_after_a_damaged_one_are_read() {
     let plain = fixture("plain.hipfb");
     let bad_stream = patched(compressed_bundle(&plain, 3, 1), 32, b"junk");
-    for damaged in
-        [patched(plain.clone(), 0, b"junk"), patched(plain.clone(), 24, &[0xff; 8]), bad_stream]
-    {
+    // The code objects of a bundle with a damaged table are still whole.
+    for (damaged, kernels) in [
+        (patched(plain.clone(), 0, b"junk"), 12),
+        (patched(plain.clone(), 24, &[0xff; 8]), 12),
+        (bad_stream, 6),
+    ] {
         let summary =
             scan(&host(&[(".hip_fatbin", Some(&[&damaged[..], &plain].concat()))])).summary;
-        assert_eq!((summary.kernels, summary.problems.len()), (6, 1), "{:?}", summary.problems);
+        assert_eq!(
+            (summary.kernels, summary.problems.len()),
+            (kernels, 1),
+            "{:?}",
+            summary.problems
+        );
     }
 }
 

@@ -13,6 +13,7 @@ mod database;
 mod devices;
 mod diff;
 mod docs;
+mod embedded;
 mod gates;
 mod image;
 mod inspect;

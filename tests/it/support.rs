@@ -66,6 +66,16 @@ pub fn isa_info_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Run {
     Run::of(command().current_dir(&folder).args(arguments))
 }
 
+/// Runs the command with `bytes` on its standard input.
+pub fn isa_info_with_input(bytes: &[u8], arguments: &[&str]) -> Run {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::thread::scope(|scope| {
+        // The command need not read to the end.
+        scope.spawn(move || drop(std::io::Write::write_all(&mut writer, bytes)));
+        Run::of(command().args(arguments).stdin(reader))
+    })
+}
+
 /// Each element of a JSON list as the values of `fields`, with spaces between them.
 pub fn rows(list: &serde_json::Value, fields: &[&str]) -> Vec<String> {
     let text =

@@ -9,8 +9,9 @@ use serde::Serialize;
 pub use tree::Node;
 use tree::Tree;
 
+use crate::code_object::CodeObject;
 use crate::code_object::demangle;
-use crate::scan::{Object, Summary};
+use crate::scan::{Location, Object, Summary};
 
 /// Where the bytes of one target's code objects go.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
@@ -92,7 +93,8 @@ impl Share {
 /// Adds shares up to an [`Overview`].
 #[derive(Default)]
 pub struct Inspector {
-    tree: Tree,
+    /// Their places in the tree are sure only once the scan has ended.
+    objects: Vec<(Location, CodeObject, u64)>,
     producers: BTreeSet<String>,
     targets: BTreeMap<String, TargetBytes>,
     templates: Templates,
@@ -100,10 +102,8 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn add(&mut self, share: Share) {
-        let Share { object: Object { location, code, .. }, kernels, templates } = share;
-        let (node, target) = (self.tree.insert(&location), code.target.to_string());
-        (node.target, node.code_object_version) = (Some(target.clone()), Some(code.version));
-        (node.layer.size, node.kernels) = (node.layer.size.or(Some(code.size)), Some(kernels));
+        let Share { object: Object { location, mut code, .. }, kernels, templates } = share;
+        let target = code.target.to_string();
         for (template, (kernels, code_bytes)) in templates.0 {
             self.templates.add(template, kernels, code_bytes);
         }
@@ -123,13 +123,22 @@ impl Inspector {
         total.code_bytes = sum(total.code_bytes, contents.map(|it| it.code_bytes));
         total.debug_bytes = sum(total.debug_bytes, contents.map(|it| it.debug_bytes));
         total.metadata_bytes = sum(total.metadata_bytes, contents.map(|it| it.metadata_bytes));
-        self.producers.extend(code.contents.unwrap_or_default().producers);
+        self.producers.extend(code.contents.take().unwrap_or_default().producers);
+        code.kernels = Vec::new();
+        self.objects.push((location, code, kernels));
     }
 
     /// The overview, with the code that has no figures in its place in the tree.
-    pub fn finish(mut self, summary: &Summary) -> Overview {
+    pub fn finish(self, summary: &Summary) -> Overview {
+        let mut tree = Tree::default();
+        for (location, code, kernels) in self.objects {
+            let node = tree.insert(&location);
+            node.target = Some(code.target.to_string());
+            node.code_object_version = Some(code.version);
+            (node.layer.size, node.kernels) = (node.layer.size.or(Some(code.size)), Some(kernels));
+        }
         for code in &summary.unexamined {
-            self.tree.insert(&code.location).target = code.target.map(|target| target.to_string());
+            tree.insert(&code.location).target = code.target.map(|target| target.to_string());
         }
         let mut bytes_by_target: Vec<_> = self.targets.into_values().collect();
         bytes_by_target.sort_by_key(|target| std::cmp::Reverse(target.bytes));
@@ -139,7 +148,7 @@ impl Inspector {
         bytes_by_template.sort_by(|a, b| {
             (b.code_bytes, b.kernels, &a.template).cmp(&(a.code_bytes, a.kernels, &b.template))
         });
-        let (producers, containers) = (self.producers, self.tree.into_roots());
+        let (producers, containers) = (self.producers, tree.into_roots());
         let summary = summary.clone();
         Overview { producers, containers, bytes_by_target, bytes_by_template, summary }
     }
