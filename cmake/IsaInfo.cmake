@@ -4,7 +4,7 @@
 #                 [REQUIRE_TARGETS <gpu>...] [NO_REQUIRED_TARGETS]
 #                 [CONFIG <file>] [BASELINE <file>] [MIN_WAVES <n>] [ROCM <version>]
 #                 [DENY <rule>...] [WARN <rule>...] [ALLOW <rule>...] [ALLOW_EMPTY]
-#                 [ARGS <argument>...])
+#                 [EXCLUDE <glob>...] [ARGS <argument>...])
 #
 # Call it in the directory that creates the target. Without REQUIRE_TARGETS, the required GPUs are
 # the first that is set of the target's HIP_ARCHITECTURES, CMAKE_HIP_ARCHITECTURES, GPU_TARGETS and
@@ -16,7 +16,7 @@ cmake_policy(VERSION 3.16...3.25)
 
 function(isa_info_lint target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "ALLOW_EMPTY;NO_REQUIRED_TARGETS"
-    "CONFIG;BASELINE;MIN_WAVES;ROCM" "REQUIRE_TARGETS;DENY;WARN;ALLOW;ARGS")
+    "CONFIG;BASELINE;MIN_WAVES;ROCM" "REQUIRE_TARGETS;DENY;WARN;ALLOW;EXCLUDE;ARGS")
   if(NOT TARGET "${target}")
     message(FATAL_ERROR "isa_info_lint: there is no target named ${target}")
   elseif(DEFINED arg_UNPARSED_ARGUMENTS)
@@ -52,7 +52,7 @@ function(isa_info_lint target)
       set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${arg_${keyword}}")
     endif()
   endforeach()
-  foreach(keyword CONFIG BASELINE MIN_WAVES ROCM DENY WARN ALLOW)
+  foreach(keyword CONFIG BASELINE MIN_WAVES ROCM DENY WARN ALLOW EXCLUDE)
     string(TOLOWER ${keyword} option)
     string(REPLACE "_" "-" option ${option})
     foreach(value IN LISTS arg_${keyword})

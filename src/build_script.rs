@@ -20,6 +20,7 @@ type Setting = Box<dyn FnOnce(Linter) -> Result<Linter, Box<dyn Error>>>;
 #[must_use = "nothing is checked until `run` is called"]
 pub struct Lint {
     inputs: Vec<PathBuf>,
+    excluded: Vec<String>,
     config: Option<PathBuf>,
     settings: Vec<Setting>,
 }
@@ -38,6 +39,12 @@ impl Lint {
     /// Adds built files or folders.
     pub fn inputs(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         self.inputs.extend(paths.into_iter().map(|path| path.as_ref().into()));
+        self
+    }
+
+    /// Leaves out the files, folders and archive members whose path ends in this glob.
+    pub fn exclude(mut self, glob: impl Into<String>) -> Self {
+        self.excluded.push(glob.into());
         self
     }
 
@@ -113,7 +120,8 @@ impl Lint {
     }
 
     fn check(self) -> Result<LintReport, Box<dyn Error>> {
-        let request = Request::new().config(Config::locate(self.config.as_deref())?);
+        let request =
+            Request::new().exclude(&self.excluded).config(Config::locate(self.config.as_deref())?);
         let mut linter = Linter::new();
         for setting in self.settings {
             linter = setting(linter)?;

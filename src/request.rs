@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::code_object::{Kernel, Pattern, Selection};
-use crate::container::{Location, Object, Options};
+use crate::container::{Exclusions, Location, Object, Options};
 use crate::isa::{Target, TargetId};
 use crate::kernels::{KernelRecord, LaunchOptions, Origin};
 #[cfg(feature = "lint")]
@@ -69,6 +69,13 @@ impl Request {
     pub fn kernels(mut self, patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let patterns = patterns.into_iter().map(|text| Pattern::new(text.as_ref()));
         self.reading.selection.patterns = patterns.collect();
+        self
+    }
+
+    /// Leaves out the files, folders and archive members whose path ends in one of these globs,
+    /// beside those that the config excludes. `*` and `?` stay within a name, and `**` spans folders.
+    pub fn exclude(mut self, globs: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        globs.into_iter().for_each(|glob| self.reading.excluded.add(glob.as_ref()));
         self
     }
 
@@ -135,6 +142,14 @@ impl Request {
             launch.compute_units = device.product.and_then(|card| card.compute_units_per_gpu());
         }
         launch
+    }
+
+    /// Its own and the config's.
+    pub(crate) fn exclusions(&self) -> Exclusions {
+        let all = self.clone();
+        #[cfg(feature = "lint")]
+        let all = all.exclude(&self.config.excluded);
+        all.reading.excluded
     }
 
     pub(crate) fn selection(&self) -> &Selection {

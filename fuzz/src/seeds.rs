@@ -10,7 +10,7 @@ mod support {
     }
 }
 
-use build::{ar, bundle, compressed_bundle, fixture, kpack, split_library, tar, zip};
+use build::*;
 
 fn main() -> std::io::Result<()> {
     let fixtures = |names: &str| names.split(' ').map(fixture).collect::<Vec<_>>();
@@ -20,7 +20,23 @@ fn main() -> std::io::Result<()> {
     let (small_bundle, entries) =
         (bundle(&[("gfx942", &object)]), [("lib#0", "gfx942", &object[..])]);
     let members = [("k.hsaco", &object[..]), ("k.json", &fixture("triton.json"))];
+    let linked = [("a.hsaco", &object[..]), ("b.hsaco", &object), members[1]];
+    let pack = aks2(&[("a", 1024, 256, &object), ("failed", 0, 0, b""), ("b", 0, 0, &object)]);
     let seeds = [
+        ("embedded", fixtures("v2.co no-sections.co relocatable.o unaligned.hipfb compressed-v3.hipfb offload.bin")),
+        ("aks2", vec![[&pack[4..16], &liblzma::decode_all(&pack[16..])?].concat()]),
+        ("rpm", vec![rpm(&cpio(&linked)), rpm_6(&linked), rpm(&bzip2(&cpio(&linked))), cpio(&linked)]),
+        ("tar", ["0.0", "0.1", "1.0"].map(|version| sparse_tar("k.o", &object, version)).into()),
+        (
+            "tar",
+            vec![tar_of_kinds(&[
+                (b'0', "a.hsaco", &object),
+                (b'0', "a.json", members[1].1),
+                (b'1', "b.hsaco", b"a.hsaco"),
+                (b'2', "b.json", b"a.json"),
+            ])],
+        ),
+        ("host_file", vec![host(&[(".rodata", Some(&object))])]),
         (
             "code_object",
             fixtures(

@@ -51,6 +51,7 @@ _Extent: TypeAlias = int | str | tuple[int, ...] | list[int]
 class _Options(TypedDict, total=False):
     target: _Names | None
     kernel: _Texts | None
+    exclude: _Texts | None
     workgroup_size: _Extent | None
     dynamic_lds: _Bytes | None
     config: _Path | None

@@ -25,6 +25,7 @@ pub fn request(function: &str, options: Option<&Bound<'_, PyDict>>) -> PyResult<
                     request.targets(value.extract::<Texts>()?.gpus()?.iter().map(|gpu| gpu.target))
             }
             "kernel" => request = request.kernels(value.extract::<Texts>()?.0),
+            "exclude" => request = request.exclude(value.extract::<Texts>()?.0),
             "workgroup_size" => {
                 launch = launch.workgroup_size(value.extract::<Option<_>>()?.map(|Extent(n)| n))
             }

@@ -133,8 +133,8 @@ impl Console {
 
     pub fn report_gap(&mut self, gap: &Gap) {
         match gap {
-            Gap::Unexamined { .. } => self.note(Dialect::Command.gap(gap)),
-            Gap::MissingArchives { .. } | Gap::Links(_) => self.warning(gap),
+            Gap::Unexamined { .. } if !gap.is_unread() => self.note(Dialect::Command.gap(gap)),
+            _ => self.warning(Dialect::Command.gap(gap)),
         }
     }
 

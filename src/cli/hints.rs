@@ -43,9 +43,12 @@ impl Dialect {
 
     /// The message for code without figures.
     pub fn gap(self, gap: &Gap) -> String {
-        match gap.is_compilable() {
-            true => format!("{gap}, or add {} to lower it with clang", self.flag("compile")),
-            false => gap.to_string(),
+        if gap.is_compilable() {
+            format!("{gap}, or add {} to lower it with clang", self.flag("compile"))
+        } else if gap.is_unread() {
+            format!("{gap}, or leave it out with {}", self.option("exclude"))
+        } else {
+            gap.to_string()
         }
     }
 

@@ -22,6 +22,9 @@ pub struct ReadArgs {
     /// Keep only kernels whose demangled name matches this glob, or with this mangled name
     #[arg(long, short, value_name = "PATTERN")]
     pub kernel: Vec<String>,
+    /// Leave out the files, folders and archive members whose path ends in this glob
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
     /// Lower LLVM IR, bitcode and assembly with clang
     #[arg(long)]
     compile: bool,
@@ -65,7 +68,11 @@ impl ReadArgs {
         for list in &self.target {
             targets.extend(crate::gpus(list)?.iter().map(|gpu| gpu.target));
         }
-        let mut request = Request::new().targets(targets).kernels(&self.kernel).jobs(self.jobs);
+        let mut request = Request::new()
+            .targets(targets)
+            .kernels(&self.kernel)
+            .exclude(&self.exclude)
+            .jobs(self.jobs);
         if self.compile {
             request = request.compile(self.clang.clone());
         }

@@ -24,6 +24,8 @@ pub(crate) struct File {
     pub rocm: Option<Release>,
     /// A baseline, relative to this file.
     pub baseline: Option<PathBuf>,
+    /// Globs for the files, folders and archive members to leave out.
+    pub exclude: Option<Texts>,
     /// Whether input without device code passes.
     pub allow_empty: Option<bool>,
     /// Whether every warning of a rule is an error.

@@ -95,17 +95,19 @@ impl Walker<'_> {
                 awaits_deb_data =
                     (awaits_deb_data || name == "debian-binary") && !name.starts_with("data.tar");
                 match at.format() {
+                    Format::ThinArchive if !self.wants_member(at, name) => {}
                     Format::ThinArchive => self.thin_member(name, at),
                     // A .deb's payload that is not recognised must not pass for an empty one.
                     _ => cursor.nested(size, MEMBER, |member| {
-                        self.descend(
-                            member,
-                            at,
-                            Label {
-                                is_expected: name.starts_with("data.tar."),
-                                ..Label::member(name)
-                            },
-                        );
+                        if name.starts_with("data.tar.") {
+                            self.descend(
+                                member,
+                                at,
+                                Label { is_expected: true, ..Label::member(name) },
+                            );
+                        } else {
+                            self.member(member, at, Label::member(name));
+                        }
                     })?,
                 }
             }

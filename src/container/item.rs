@@ -17,6 +17,18 @@ pub(crate) enum Item {
     Problem(Problem),
 }
 
+impl Item {
+    pub(super) fn location(&self) -> &Location {
+        match self {
+            Self::Object(object) => &object.location,
+            Self::NotSelected(header) => &header.location,
+            Self::Unexamined(code) => &code.location,
+            Self::SplitLibrary(library) => &library.location,
+            Self::Problem(problem) => &problem.location,
+        }
+    }
+}
+
 /// A code object and where it was found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -25,14 +37,15 @@ pub struct Object {
     pub location: Location,
     /// Its target and kernels.
     pub code: CodeObject,
-    /// The launch that a Triton `.json` beside it describes.
+    /// The launch that a Triton `.json` beside it, or its AOTriton pack, describes.
     pub sidecar: Option<Sidecar>,
     /// The compiler that made it just now, if the input was not machine code.
     pub(crate) compiled_by: Option<Arc<Clang>>,
     pub(super) bytes: Bytes,
 }
 
-/// Code that was recognised and has no figures: it is not compiled yet, or not for this tool.
+/// Code that was recognised and has no figures: it is not compiled yet, not for this tool, or
+/// possibly inside something that is not opened.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Unexamined {
@@ -57,7 +70,7 @@ impl Format {
             Self::OtherSpirv => "use the tools of the driver that compiles it",
             Self::Xclbin => "use xclbinutil --info",
             Self::Aocx => "use aocl binedit",
-            _ => "not machine code yet; pass the linked file",
+            _ => self.way_to_read().unwrap_or("not machine code yet; pass the linked file"),
         }
     }
 }

@@ -11,6 +11,12 @@ use crate::text;
 pub(super) const MAX_DEPTH: usize = 24;
 /// Members of a stream up to this size are read into memory; larger ones are swept.
 pub(super) const BUFFERED_BYTES: u64 = 16 << 20;
+/// What the members of one archive may take in memory while they wait for a sidecar or a hard link.
+#[cfg(feature = "packages")]
+pub(super) const MAX_WAITING_BYTES: u64 = 32 << 20;
+/// An RPM header, or the directory of an AOTriton pack.
+#[cfg(feature = "packages")]
+pub(super) const MAX_TABLE_BYTES: u64 = 128 << 20;
 /// The largest window that a zstd or xz stream may ask for: 256 MiB.
 pub(super) const MAX_WINDOW_LOG: u32 = 28;
 
@@ -38,6 +44,11 @@ impl Budget {
 
     pub fn input_bytes(&self) -> u64 {
         self.input_bytes.load(Relaxed)
+    }
+
+    #[cfg(feature = "packages")]
+    pub fn expanded_bytes(&self) -> u64 {
+        self.expanded_bytes.load(Relaxed)
     }
 
     /// The largest expanded piece that may be held in memory.
@@ -95,4 +106,11 @@ pub(super) fn zstd_decoder<R: io::BufRead>(input: R) -> io::Result<zstd::Decoder
     let mut decoder = zstd::Decoder::with_buffer(input)?;
     decoder.window_log_max(MAX_WINDOW_LOG)?;
     Ok(decoder)
+}
+
+/// A decoder of one xz stream, on this thread, that refuses a dictionary past the limit.
+#[cfg(feature = "packages")]
+pub(super) fn xz_decoder(input: impl io::BufRead) -> io::Result<impl Read> {
+    let stream = liblzma::stream::Stream::new_stream_decoder((1 << MAX_WINDOW_LOG) + (1 << 20), 0)?;
+    Ok(liblzma::bufread::XzDecoder::new_stream(input, stream))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -25,9 +25,37 @@ pub(super) struct Origin {
     pub budget: Budget,
     pub last_read: Arc<AtomicU64>,
     followed: Mutex<BTreeSet<PathBuf>>,
+    /// Hashes of the names of the tar members in which something was found.
+    members_with_code: Mutex<BTreeSet<u64>>,
+}
+
+fn hash_of(name: &str) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(name)
 }
 
 impl Origin {
+    /// False for a pipe.
+    pub fn can_be_read_again(&self) -> bool {
+        self.bytes.is_some()
+            || self.path.as_ref().is_some_and(|path| path.is_file() || !path.exists())
+    }
+
+    pub fn note_code_in(&self, member: &str) {
+        self.members_with_code
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(hash_of(member));
+    }
+
+    /// Whether a hard link to this member is worth following.
+    #[cfg(feature = "packages")]
+    pub fn had_code_in(&self, member: &str) -> bool {
+        self.members_with_code
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .contains(&hash_of(member))
+    }
+
     /// Opens a file that this one refers to, unless it has done so before: a list of references
     /// must not multiply the work.
     pub fn follow(&self, path: &Path) -> Result<Option<Region>> {
@@ -115,6 +143,7 @@ impl Location {
             budget: Budget::default(),
             last_read: Arc::default(),
             followed: Mutex::default(),
+            members_with_code: Mutex::default(),
         };
         Self { origin: Arc::new(origin), node: None }
     }
@@ -200,12 +229,13 @@ impl Location {
 
     /// The file, and the path through archives and packages to the binary that holds this.
     pub fn place(&self) -> Place {
-        self.place_through(&[Format::Archive, Format::ThinArchive, Format::Zip, Format::Tar])
+        use Format::{Aks2, Archive, Cpio, Tar, ThinArchive, Zip};
+        self.place_through(&[Archive, ThinArchive, Zip, Tar, Cpio, Aks2])
     }
 
     /// Like [`Self::place`], for what loads as a whole: a static archive is one binary.
     pub(crate) fn binary(&self) -> Place {
-        self.place_through(&[Format::Zip, Format::Tar])
+        self.place_through(&[Format::Zip, Format::Tar, Format::Cpio])
     }
 
     fn place_through(&self, archives: &[Format]) -> Place {
@@ -255,6 +285,15 @@ impl Location {
         self.nodes()
             .find(|node| matches!(node.layer.format, Format::Elf | Format::Coff | Format::Pe))
             .map(|node| self.at(node))
+    }
+
+    /// Notes that something was found here, for hard links to the tar members around it.
+    pub(super) fn note_code(&self) {
+        for node in self.nodes() {
+            if node.parent.as_ref().is_some_and(|parent| parent.layer.format == Format::Tar) {
+                self.origin.note_code_in(&node.layer.name);
+            }
+        }
     }
 
     /// How far reading has got in the file, and the file's size.

@@ -3,11 +3,16 @@
 //! [`walker::Walker::descend`] looks at the first bytes of a payload and hands it to the module of
 //! its format, which calls `descend` on each of its own payloads.
 
+#[cfg(feature = "packages")]
+mod aks2;
 mod archive;
 mod bitcode;
 mod bundle;
 mod compile;
+#[cfg(feature = "packages")]
+mod cpio;
 mod embedded;
+mod exclusions;
 mod format;
 mod header;
 mod host;
@@ -15,23 +20,33 @@ mod item;
 mod kpack;
 mod limits;
 mod location;
+#[cfg(feature = "packages")]
+mod members;
 mod offload;
 #[cfg(feature = "packages")]
 mod package;
 mod place;
 mod reopen;
+#[cfg(feature = "packages")]
+mod rpm;
 mod search;
 mod sections;
 mod sidecar;
 mod source;
+#[cfg(feature = "packages")]
+mod sparse;
+#[cfg(feature = "packages")]
+mod spool;
 mod sweep;
 #[cfg(feature = "packages")]
 mod tarball;
+mod unread;
 mod vendor;
 mod walker;
 mod zstd_frames;
 
 pub(crate) use compile::Clang;
+pub(crate) use exclusions::Exclusions;
 pub use format::Format;
 pub(crate) use header::{Code, Header};
 pub(crate) use item::{Item, SplitLibrary};

@@ -1,8 +1,8 @@
-//! Wheels, zip files and compressed streams, with nothing unpacked to disk.
+//! Wheels, zip files and compressed streams, and the way to the other packages.
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Read};
 
-use zip::ZipArchive;
+use zip::{CompressionMethod, ZipArchive};
 
 use super::limits::{BUFFERED_BYTES, MAX_WINDOW_LOG, zstd_decoder};
 use super::walker::{Cost, Label, Walker};
@@ -11,6 +11,12 @@ use crate::bytes::{Cursor, ReadError, Region, RegionReader, Result, damaged};
 
 /// What xz may spend on decoding blocks side by side.
 const XZ_THREADING_BYTES: u64 = 96 << 20;
+/// Zip members that hold a stream which is read anyway, within the same limits.
+const OTHER_METHODS: [(CompressionMethod, Format); 3] = [
+    (CompressionMethod::BZIP2, Format::Bzip2),
+    (CompressionMethod::ZSTD, Format::Zstd),
+    (CompressionMethod::XZ, Format::Xz),
+];
 
 fn zip_error(error: zip::result::ZipError) -> ReadError {
     match error {
@@ -31,13 +37,19 @@ impl Walker<'_> {
     ) -> Result<()> {
         let decoder = match at.format() {
             Format::Zip => return self.zip(&cursor.into_region(at.max_piece_bytes())?, at),
-            Format::Tar => return self.tar(&mut cursor, at),
+            Format::Tar => {
+                self.sink.intercept(&mut cursor, at);
+                return if self.is_stopped() { Ok(()) } else { self.tar(&mut cursor, at) };
+            }
+            Format::Rpm => return self.rpm(cursor, at),
+            Format::Cpio => return self.cpio(&mut cursor, at, label.rpm_header.as_deref()),
+            Format::Aks2 => return self.aks2(cursor, at),
             format => self.decoder(format, cursor)?,
         };
         let mut decoder = at.origin.budget.charging(decoder);
         // Peeking first spares unpacking the whole of what could hold no code.
         let mut expanded = Cursor::of_stream(&mut decoder, None, 0);
-        if !label.is_expected && Format::of(expanded.peek(4096)?) == Format::Unknown {
+        if !label.is_expected && Format::at(&mut expanded)? == Format::Unknown {
             return Ok(());
         }
         self.descend(Cursor::of_stream(&mut expanded, None, 0), at, label);
@@ -47,6 +59,7 @@ impl Walker<'_> {
     fn decoder<'r>(&self, format: Format, stream: impl BufRead + 'r) -> Result<Box<dyn Read + 'r>> {
         Ok(match format {
             Format::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(stream)),
+            Format::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(stream)),
             Format::Zstd => Box::new(zstd_decoder(stream)?),
             _ => {
                 let mut builder = liblzma::stream::MtStreamBuilder::new();
@@ -71,6 +84,9 @@ impl Walker<'_> {
             at.origin.budget.charge_part()?;
             if self.is_stopped() {
                 break;
+            }
+            if !self.wants_member(at, &member_name(&archive, index)) {
+                continue;
             }
             // A member whose header is damaged is reported when it is opened below.
             let size = archive.by_index_raw(index).map_or(0, |member| member.size());
@@ -102,27 +118,64 @@ impl Walker<'_> {
         if let Some((name, beside)) = sidecar::name_for(&label.name)
             .and_then(|name| archive.index_for_name(&name).map(|index| (name, index)))
         {
-            let read = archive
-                .by_index(beside)
-                .map_err(zip_error)
-                .and_then(|json| Sidecar::read(at.origin.budget.charging(json), &name));
+            let read = self.open_member(archive, beside).and_then(|json| match json.content {
+                Ok(json) => Sidecar::read(at.origin.budget.charging(json), &name),
+                // It is named as not checked in its own turn.
+                Err(_) => Ok(None),
+            });
             label.sidecar = self.or_report(at, read).flatten();
         }
-        let member = archive.by_index(index).map_err(zip_error)?;
-        if member.is_file() {
-            let (size, offset) = (member.size(), member.data_start().unwrap_or_default());
-            let mut member = at.origin.budget.charging(member);
-            let mut member = Cursor::of_stream(&mut member, None, 0);
-            // Only a member that could hold code is read to its end, where its checksum is tested.
-            if Format::of(member.peek(4096)?) != Format::Unknown {
-                self.descend(Cursor::of_stream(&mut member, Some(size), offset), at, label);
-                if !self.is_stopped() {
-                    member.skip_to_end()?;
-                }
+        let Member { size, offset, content } = self.open_member(archive, index)?;
+        let content = match content {
+            Ok(content) => content,
+            Err(format) => {
+                self.unexamined(at.child(label.name, format, offset, Some(size)), None);
+                return Ok(());
+            }
+        };
+        let mut content = at.origin.budget.charging(content);
+        let mut member = Cursor::of_stream(&mut content, None, 0);
+        // Only a member that could hold code is read to its end, where its checksum is tested.
+        if Format::at(&mut member)? != Format::Unknown {
+            self.descend(Cursor::of_stream(&mut member, Some(size), offset), at, label);
+            if !self.is_stopped() {
+                member.skip_to_end()?;
             }
         }
         Ok(())
     }
+
+    fn open_member<'a>(
+        &self,
+        archive: &'a mut ZipArchive<RegionReader>,
+        index: usize,
+    ) -> Result<Member<'a>> {
+        let raw = archive.by_index_raw(index).map_err(zip_error)?;
+        let (size, offset) = (raw.size(), raw.data_start().unwrap_or_default());
+        let (is_file, is_encrypted, method) = (raw.is_file(), raw.encrypted(), raw.compression());
+        drop(raw);
+        let stream = OTHER_METHODS.iter().find(|(other, _)| *other == method);
+        let content: std::result::Result<Box<dyn Read>, _> = if !is_file || size == 0 {
+            Ok(Box::new(std::io::empty()))
+        } else if is_encrypted {
+            Err(Format::Encrypted)
+        } else if matches!(method, CompressionMethod::STORE | CompressionMethod::DEFLATE) {
+            Ok(Box::new(archive.by_index(index).map_err(zip_error)?))
+        } else if let Some(&(_, format)) = stream {
+            Ok(self
+                .decoder(format, BufReader::new(archive.by_index_raw(index).map_err(zip_error)?))?)
+        } else {
+            Err(Format::OtherZipMethod)
+        };
+        Ok(Member { size, offset, content })
+    }
+}
+
+struct Member<'a> {
+    size: u64,
+    offset: u64,
+    /// Or else what it is, if it cannot be opened.
+    content: std::result::Result<Box<dyn Read + 'a>, Format>,
 }
 
 fn member_name(archive: &ZipArchive<RegionReader>, index: usize) -> String {

@@ -2,6 +2,8 @@
 
 use super::walker::{Context, Cost, Options, Sink, Task, Walker};
 use super::{Item, Location, Object};
+#[cfg(feature = "packages")]
+use crate::bytes::Cursor;
 use crate::bytes::{ReadError, Region, WeakRegion};
 use crate::code_object::{Depth, Image};
 
@@ -31,20 +33,66 @@ impl Object {
     }
 
     fn reopen(&self) -> Result<Region, ReadError> {
-        let only = Some(self.location.clone());
-        let context = Context::new(Options { depth: Depth::Headers, only, ..Options::default() });
         let mut search = Search { wanted: self, found: None, problem: None };
-        let mut walker = Walker::new(&context, &mut search);
-        let root = self.location.root();
-        match (&root.origin.bytes, &root.origin.path) {
-            (Some(bytes), _) => walker.bytes(bytes.clone(), &root),
-            (None, Some(path)) if path.is_file() || !path.exists() => walker.file(&root, None),
-            (None, _) => return Err(ReadError::Unsupported("reading a pipe twice".into())),
-        }
-        walker.finish();
-        let changed = || ReadError::Io(std::io::Error::other("the file has changed").into());
+        walk_to(&self.location, &mut search)?;
         search.found.ok_or_else(|| search.problem.unwrap_or_else(changed))
     }
+}
+
+fn changed() -> ReadError {
+    ReadError::Io(std::io::Error::other("the file has changed").into())
+}
+
+/// Opens the input again, and only the containers on the way to `wanted`. Returns the new root.
+fn walk_to(wanted: &Location, sink: &mut dyn Sink) -> Result<Location, ReadError> {
+    let only = Some(wanted.clone());
+    let context = Context::new(Options { depth: Depth::Headers, only, ..Options::default() });
+    let mut walker = Walker::new(&context, sink);
+    let root = wanted.root();
+    match &root.origin.bytes {
+        Some(bytes) => walker.bytes(bytes.clone(), &root),
+        None if root.origin.can_be_read_again() => walker.file(&root, None),
+        None => return Err(ReadError::Unsupported("reading a pipe twice".into())),
+    }
+    walker.finish();
+    Ok(root)
+}
+
+#[cfg(feature = "packages")]
+type Visitor<'a> = &'a mut dyn FnMut(&mut Cursor<'_>) -> Result<(), ReadError>;
+
+/// Calls `visit` with the archive at `wanted`, from its start once more.
+#[cfg(feature = "packages")]
+pub(super) fn revisit(wanted: &Location, visit: Visitor<'_>) -> Result<(), ReadError> {
+    struct Revisit<'a> {
+        wanted: &'a Location,
+        visit: Visitor<'a>,
+        result: Option<Result<(), ReadError>>,
+    }
+
+    impl Sink for Revisit<'_> {
+        fn emit(&mut self, _: Item) {}
+
+        fn offer(&mut self, _: Cost, task: Task) -> Option<Task> {
+            Some(task)
+        }
+
+        fn intercept(&mut self, cursor: &mut Cursor<'_>, at: &Location) {
+            if at == self.wanted {
+                self.result = Some((self.visit)(cursor));
+            }
+        }
+
+        fn is_stopped(&self) -> bool {
+            self.result.is_some()
+        }
+    }
+
+    let mut sink = Revisit { wanted, visit, result: None };
+    let root = walk_to(wanted, &mut sink)?;
+    // Getting there again is work too, which nesting must not multiply without end.
+    wanted.origin.budget.charge(root.origin.budget.expanded_bytes().max(wanted.offset()))?;
+    sink.result.unwrap_or_else(|| Err(changed()))
 }
 
 struct Search<'a> {

@@ -2,14 +2,14 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::bytes::{Result, damaged};
 
 /// Real ones are about 1 KiB.
-pub(super) const MAX_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 /// How Triton launches a kernel. Its code object says 0 for LDS, all of which comes at launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -29,13 +29,40 @@ pub(super) fn name_for(name: &str) -> Option<String> {
     name.strip_suffix(".hsaco").map(|stem| format!("{stem}.json"))
 }
 
+#[cfg(feature = "packages")]
+pub(super) fn may_be_named(name: &str) -> bool {
+    name.ends_with(".json")
+}
+
 impl Sidecar {
+    /// A launch of which the waves are not known until [`Self::in_waves_of`].
+    #[cfg(feature = "packages")]
+    pub(super) fn of_launch(work_items: u32, shared: u32) -> Self {
+        Self { shared, num_warps: work_items, warp_size: Some(1) }
+    }
+
+    /// The same launch as Triton would have stated it.
+    pub(super) fn in_waves_of(self, lanes: u32) -> Self {
+        if self.warp_size == Some(1) && self.num_warps.is_multiple_of(lanes) {
+            Self { num_warps: self.num_warps / lanes, warp_size: Some(lanes), ..self }
+        } else {
+            self
+        }
+    }
+
+    /// The file beside `object` that would be its sidecar, or else beside what that links to.
+    pub(crate) fn path_beside(object: &Path) -> Option<PathBuf> {
+        let beside = |object: &Path| {
+            let is_tritons = object.extension().is_some_and(|extension| extension == "hsaco");
+            is_tritons.then(|| object.with_extension("json")).filter(|path| path.is_file())
+        };
+        object.extension().filter(|extension| *extension == "hsaco")?;
+        beside(object)
+            .or_else(|| beside(&object.read_link().and_then(|_| object.canonicalize()).ok()?))
+    }
+
     pub(super) fn beside(object: &Path) -> Result<Option<Self>> {
-        let path = object
-            .extension()
-            .is_some_and(|extension| extension == "hsaco")
-            .then(|| object.with_extension("json"));
-        match path.filter(|path| path.is_file()) {
+        match Self::path_beside(object) {
             Some(path) => Self::read(File::open(&path)?, &path.display().to_string()),
             None => Ok(None),
         }

@@ -10,20 +10,20 @@ use super::compile::{Clang, Compiler};
 use super::limits::MAX_DEPTH;
 use super::reopen::Bytes;
 use super::{
-    Code, Format, Header, Item, Location, Object, Problem, Sidecar, Unexamined, kpack, vendor,
+    Code, Exclusions, Format, Header, Item, Location, Object, Problem, Sidecar, Unexamined, kpack,
+    vendor,
 };
 use crate::bytes::{Cursor, ReadError, Region, Result, damaged};
 use crate::code_object::{self, CodeObject, Depth, Selection};
-use crate::isa::{SPIRV_TARGET, TargetId};
+use crate::isa::{SPIRV_TARGET, TargetId, WaveSize};
 
-/// Enough to recognise any binary format, and text as compilers write it.
-const SNIFF_BYTES: usize = 4096;
 /// Text that must be something gets a longer look, since a licence may come first.
 const LONG_SNIFF_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub selection: Selection,
+    pub excluded: Exclusions,
     pub depth: Depth,
     /// Whether code that is not selected is checked to be whole, since its header will be judged.
     pub keeps_headers: bool,
@@ -78,6 +78,9 @@ pub(crate) trait Sink {
     fn offer(&mut self, cost: Cost, task: Task) -> Option<Task>;
     /// Returns once every task that it took has finished.
     fn wait(&mut self) {}
+    /// Sees each tar file before it is read, and may read it and stop the walk.
+    #[cfg(feature = "packages")]
+    fn intercept(&mut self, _: &mut Cursor<'_>, _: &Location) {}
     /// Whether the caller wants no more.
     fn is_stopped(&self) -> bool;
 }
@@ -90,6 +93,9 @@ pub(super) struct Label {
     pub is_expected: bool,
     pub target: Option<TargetId>,
     pub sidecar: Option<Sidecar>,
+    /// The header of the RPM package whose payload it is.
+    #[cfg(feature = "packages")]
+    pub rpm_header: Option<Vec<u8>>,
 }
 
 impl Label {
@@ -103,14 +109,14 @@ impl Label {
             is_expected: !id.starts_with("host-") && vendor::is_amd(&id),
             target: id.parse().ok(),
             name: id,
-            sidecar: None,
+            ..Self::default()
         }
     }
 }
 
 pub(crate) struct Walker<'w> {
     pub(super) context: &'w Context,
-    sink: &'w mut dyn Sink,
+    pub(super) sink: &'w mut dyn Sink,
     /// The last problem, until another payload is opened.
     last_problem: Option<(Location, String)>,
 }
@@ -172,9 +178,10 @@ impl<'w> Walker<'w> {
     /// is reported and goes no further, so that its neighbours are still read.
     pub(super) fn descend(&mut self, mut cursor: Cursor<'_>, parent: &Location, mut label: Label) {
         self.last_problem = None;
-        let mut sniff = |count| cursor.peek(count).map(Format::of);
-        let format = match sniff(SNIFF_BYTES) {
-            Ok(Format::Unknown) if label.is_expected => sniff(LONG_SNIFF_BYTES),
+        let format = match Format::at(&mut cursor) {
+            Ok(Format::Unknown) if label.is_expected => {
+                cursor.peek(LONG_SNIFF_BYTES).map(Format::of)
+            }
             Ok(Format::Unknown) => return,
             // The entry's triple says more than the module can.
             Ok(Format::OtherSpirv) if label.name.contains(SPIRV_TARGET) => Ok(Format::Spirv),
@@ -189,6 +196,25 @@ impl<'w> Walker<'w> {
         );
         let opened = format.and_then(|_| self.open(cursor, &at, label));
         self.report(&at, opened);
+    }
+
+    /// Like [`Self::descend`], for a member of an archive, which the caller may have left out.
+    pub(super) fn member(&mut self, cursor: Cursor<'_>, archive: &Location, label: Label) {
+        if self.wants_member(archive, &label.name) {
+            self.descend(cursor, archive, label);
+        }
+    }
+
+    pub(super) fn wants_member(&self, archive: &Location, name: &str) -> bool {
+        let Options { excluded, only, .. } = &self.context.options;
+        !excluded.covers_member(archive, name)
+            && (only.is_none()
+                || self.leads_anywhere(&archive.child(name, Format::Unknown, 0, None)))
+    }
+
+    /// Names a symbolic link that leads to nothing.
+    pub fn dangling_link(&mut self, link: &Location) {
+        self.unexamined(link.child("", Format::DanglingLink, 0, None), None);
     }
 
     /// Like [`Self::descend`], for a payload that has been recognised.
@@ -218,13 +244,7 @@ impl<'w> Walker<'w> {
             }
             Format::TextBundle => self.text_bundle(cursor, at),
             #[cfg(feature = "packages")]
-            Format::Zip | Format::Tar | Format::Gzip | Format::Xz | Format::Zstd => {
-                self.package(cursor, at, label)
-            }
-            #[cfg(not(feature = "packages"))]
-            format @ (Format::Zip | Format::Tar | Format::Gzip | Format::Xz | Format::Zstd) => Err(
-                ReadError::Unsupported(format!("a {format} needs isa-info's `packages` feature")),
-            ),
+            format if format.is_package() => self.package(cursor, at, label),
             Format::Unknown if cursor.peek(1)?.is_empty() => Err(damaged("it is empty")),
             Format::Unknown if at.bundle().is_some() => {
                 Err(damaged("the entry holds no code of a known format"))
@@ -277,6 +297,8 @@ impl<'w> Walker<'w> {
             self.emit(Item::NotSelected(Header::of_code_object(at, &code)));
             return Ok(());
         }
+        let lanes = code.kernels.first().and_then(|kernel| kernel.wave_size).map(WaveSize::lanes);
+        let sidecar = sidecar.map(|launch| lanes.map_or(launch, |lanes| launch.in_waves_of(lanes)));
         let bytes = match compiled_by {
             Some(_) => Bytes::Held(region.clone()),
             None => Bytes::InInput(region.downgrade()),
@@ -331,6 +353,9 @@ impl<'w> Walker<'w> {
     }
 
     pub(super) fn emit(&mut self, item: Item) {
+        if !item.location().format().is_foreign() {
+            item.location().note_code();
+        }
         self.sink.emit(item);
     }
 

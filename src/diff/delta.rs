@@ -63,12 +63,21 @@ impl Delta {
         let chip = processors.into_iter().flatten().find(|processor| !processor.is_generic);
         let on_chip = LaunchOptions { chip, ..LaunchOptions::default() };
         let [old, new] = [before, after].map(|entry| entry.record_for(entry.launch.or(on_chip)));
+        // A kernel whose sidecar is lost is launched as it was, so it has gained no waves by that.
+        let lost_sidecar = before.origin.sidecar.is_some() && after.origin.sidecar.is_none();
+        let as_launched = lost_sidecar.then(|| {
+            let launch =
+                on_chip.workgroup_size(old.workgroup_size).dynamic_lds_bytes(old.dynamic_lds_bytes);
+            after.record_for(after.launch.or(launch))
+        });
         let repeats = |record: &KernelRecord| record.best_waves_per_simd == record.waves_per_simd;
 
         let mut deltas = Vec::new();
         for figure in Figure::ranked() {
             let is_repeated = figure == Figure::BestWavesPerSimd && repeats(&old) && repeats(&new);
-            let (before, after) = (figure.of(&old), figure.of(&new));
+            let new =
+                as_launched.as_ref().filter(|_| figure.effect() == Effect::Waves).unwrap_or(&new);
+            let (before, after) = (figure.of(&old), figure.of(new));
             if before != after && !is_repeated && figure.effect() != Effect::Sum {
                 deltas.push(Self { figure, before, after });
             }

@@ -104,8 +104,13 @@ pub(super) fn not_checked(policy: &Policy<'_>, summary: &Summary) -> Vec<Finding
             Gap::Unexamined { first, .. } if first.format().is_foreign() => {}
             Gap::Unexamined { first, targets, .. } => {
                 for &target in targets {
-                    let message = format!("{} was not checked", first.format());
-                    add(first.file(), target, message, first.format().advice());
+                    let mut message = format!("{} was not checked", first.format());
+                    let mut help = first.format().advice().to_owned();
+                    if gap.is_unread() {
+                        message.extend(first.place().member.map(|member| format!(" ({member})")));
+                        help += ", or exclude it";
+                    }
+                    add(first.file(), target, message, &help);
                 }
             }
             Gap::MissingArchives { library, paths } => {

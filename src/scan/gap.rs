@@ -30,7 +30,7 @@ pub enum Gap {
         /// Where they were looked for.
         paths: Vec<String>,
     },
-    /// Symbolic links that lead out of a folder, and were not followed.
+    /// Symbolic links to a folder that holds the link and more than the input. They are not followed.
     Links(Vec<PathBuf>),
 }
 
@@ -70,6 +70,15 @@ impl Summary {
 }
 
 impl Gap {
+    /// Whether it was not looked into at all, and so may hold code that loads.
+    pub(crate) fn is_unread(&self) -> bool {
+        match self {
+            Self::Unexamined { first, .. } => first.format().way_to_read().is_some(),
+            Self::MissingArchives { .. } => false,
+            Self::Links(_) => true,
+        }
+    }
+
     /// Whether [`crate::Request::compile`] would close it.
     pub fn is_compilable(&self) -> bool {
         matches!(self, Self::Unexamined { first, .. } if first.format().is_compilable())
@@ -81,6 +90,8 @@ impl fmt::Display for Gap {
         match self {
             Self::Unexamined { first, places, targets } => {
                 let (format, advice) = (first.format(), first.format().advice());
+                let advice =
+                    if self.is_unread() { format!("not checked; {advice}") } else { advice.into() };
                 let named = join(targets.iter().flatten(), ", ");
                 let what =
                     format!("{format}{}{named}", if named.is_empty() { "" } else { " for " });
@@ -94,7 +105,7 @@ impl fmt::Display for Gap {
             }
             Self::Links(links) => write!(
                 f,
-                "{} out of the folder went unfollowed, such as {}; name a link to read it",
+                "{} to a folder above the input went unfollowed, such as {}; name a link to read it",
                 count(links.len(), "symbolic link"),
                 join(links.first().map(|link| link.display()), "")
             ),

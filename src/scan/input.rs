@@ -5,14 +5,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::{DirEntry, WalkDir};
-
-use crate::bytes::{ReadError, Region};
-use crate::container::{Cost, Location, Walker};
+use super::folders::Folders;
+use crate::bytes::Region;
+use crate::container::{Location, Walker};
 
 pub(crate) const STDIN_NAME: &str = "<stdin>";
-/// A file up to this size is one task; a larger one is opened at once and split into tasks.
-const SMALL_FILE_BYTES: u64 = 256 << 10;
 
 /// A file, a folder, bytes in memory or standard input. Paths convert into it.
 #[derive(Clone, Debug)]
@@ -91,8 +88,7 @@ impl Input {
         Ok(Self::bytes(&self.name, bytes))
     }
 
-    /// Returns the links that were not followed and that lead out of the folder.
-    pub(super) fn walk(&self, walker: &mut Walker<'_>, skipped: Option<&Path>) -> Vec<PathBuf> {
+    pub(super) fn walk(&self, walker: &mut Walker<'_>, folders: &mut Folders<'_>) {
         match &self.source {
             Source::Bytes(region) => {
                 walker.bytes(region.clone(), &Location::of_bytes(&self.name, Some(region.clone())))
@@ -100,63 +96,9 @@ impl Input {
             Source::Stdin => {
                 walker.stream(&mut io::stdin().lock(), &Location::of_bytes(&self.name, None))
             }
-            Source::Path(path) if path.is_dir() => return self.walk_folder(path, walker, skipped),
+            Source::Path(path) if folders.is_excluded(path) => {}
+            Source::Path(path) if path.is_dir() => folders.walk(&self.name, path, walker),
             Source::Path(path) => walker.file(&Location::of_file(&self.name, path.clone()), None),
         }
-        Vec::new()
-    }
-
-    /// Links are not followed, so that a library counts once and no loop can form.
-    fn walk_folder(
-        &self,
-        folder: &Path,
-        walker: &mut Walker<'_>,
-        skipped: Option<&Path>,
-    ) -> Vec<PathBuf> {
-        let mut links = Vec::new();
-        let inside = folder.canonicalize().unwrap_or_default();
-        // Siblings differ only at the end, and whole paths compare faster than their last parts are found.
-        let entries = WalkDir::new(folder)
-            .min_depth(1)
-            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
-        let is_skipped = |entry: &DirEntry| {
-            let real = skipped
-                .filter(|_| entry.file_type().is_dir())
-                .and_then(|skipped| skipped.canonicalize().ok());
-            real.is_some() && real == entry.path().canonicalize().ok()
-        };
-        for entry in entries.into_iter().filter_entry(|entry| !is_skipped(entry)) {
-            if walker.is_stopped() {
-                break;
-            }
-            let file = entry.and_then(|entry| {
-                if entry.file_type().is_symlink()
-                    && entry.path().canonicalize().is_ok_and(|real| !real.starts_with(&inside))
-                {
-                    links.push(entry.path().into());
-                }
-                let size = entry
-                    .file_type()
-                    .is_file()
-                    .then(|| entry.metadata())
-                    .transpose()?
-                    .map(|metadata| metadata.len());
-                Ok(size.map(|size| (Location::of_file(&self.name, entry.into_path()), size)))
-            });
-            match file {
-                Ok(None) => {}
-                Ok(Some((at, size))) if size > SMALL_FILE_BYTES => walker.file(&at, Some(size)),
-                Ok(Some((at, size))) => walker
-                    .spawn(Cost { work: 0, held: 0 }, move |walker| walker.file(&at, Some(size))),
-                Err(error) => {
-                    let at = Location::of_file(&self.name, error.path().unwrap_or(folder).into());
-                    let cause = error
-                        .into_io_error()
-                        .unwrap_or_else(|| io::Error::other("the folder contains itself"));
-                    walker.problem(&at, ReadError::Io(cause.into()));
-                }
-            }
-        }
-        links
     }
 }

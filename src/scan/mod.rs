@@ -11,6 +11,7 @@
 //! assert!(inventory.summary.problems[0].to_string().starts_with("absent.so: "));
 //! ```
 
+mod folders;
 mod gap;
 mod input;
 mod nothing;

@@ -15,6 +15,9 @@ pub enum Nothing {
     /// There is device code, and none has figures; see [`Summary::gaps`].
     #[error("no machine code for an AMD GPU in {inputs}")]
     NoMachineCode { inputs: String },
+    /// There may be device code in something that was not opened; see [`Summary::gaps`].
+    #[error("no code was read from {inputs}")]
+    NotOpened { inputs: String },
     /// Whatever there is could not be read; see [`Summary::problems`].
     #[error("no code could be read from {inputs}")]
     Unreadable { inputs: String },
@@ -55,11 +58,14 @@ impl Summary {
             return None;
         }
         let (selection, present) = (&self.selection, self.other_targets.iter().copied().collect());
-        let inputs = if self.inputs.is_empty() {
+        let mut inputs = if self.inputs.is_empty() {
             "the input".into()
         } else {
             first_few(&self.inputs, "path")
         };
+        if !self.excluded.is_empty() {
+            inputs += " (without what is excluded)";
+        }
         let has_uncompiled = self.unexamined.iter().any(|code| code.target.is_some());
         let has_unexamined =
             self.unexamined.iter().any(|code| !code.location.format().is_foreign());
@@ -77,6 +83,9 @@ impl Summary {
             }
         } else if !self.problems.is_empty() {
             Nothing::Unreadable { inputs }
+        } else if self.unexamined.iter().any(|code| code.location.format().way_to_read().is_some())
+        {
+            Nothing::NotOpened { inputs }
         } else if has_unexamined || !self.split_libraries.is_empty() {
             Nothing::NoMachineCode { inputs }
         } else {

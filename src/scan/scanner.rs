@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::folders::Folders;
 use super::summary::Tally;
 use super::{Input, KernelRecord, LaunchOptions, Object, Problem, Summary, pipeline};
 use crate::Request;
 use crate::code_object::Depth;
-use crate::container::{Context, Header, Item, Walker};
+use crate::container::{Context, Header, Item, Options, Walker};
 
 /// Finds the code objects in files, folders and bytes, whatever wraps them.
 #[derive(Clone, Debug, Default)]
@@ -127,6 +128,7 @@ impl Scanner {
         let mut summary = Summary {
             inputs: inputs.iter().map(|input| Arc::clone(input.name())).collect(),
             selection: self.request.selection().clone(),
+            excluded: self.request.exclusions(),
             ..Summary::default()
         };
         let prepare = |item: Item| {
@@ -181,12 +183,15 @@ impl Scanner {
         prepare: &(dyn Fn(Item) -> T + Sync),
         deliver: &mut dyn FnMut(T) -> ControlFlow<()>,
     ) -> Vec<PathBuf> {
-        let Request { reading, skipped_folder, progress, .. } = &self.request;
-        let mut links = Vec::new();
+        let Request { skipped_folder, progress, .. } = &self.request;
+        let context = Context::new(Options {
+            excluded: self.request.exclusions(),
+            ..self.request.reading.clone()
+        });
+        let mut folders =
+            Folders::new(inputs, &context.options.excluded, skipped_folder.as_deref());
         let walk = |walker: &mut Walker<'_>| {
-            for input in inputs {
-                links.extend(input.walk(walker, skipped_folder.as_deref()));
-            }
+            inputs.iter().for_each(|input| input.walk(walker, &mut folders));
             walker.finish();
         };
         let prepare = |item| {
@@ -195,7 +200,7 @@ impl Scanner {
             }
             prepare(item)
         };
-        pipeline::run(&Context::new(reading.clone()), walk, &prepare, deliver);
-        links
+        pipeline::run(&context, walk, &prepare, deliver);
+        folders.unfollowed
     }
 }

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Location, Problem, Unexamined};
 use crate::code_object::Selection;
-use crate::container::{Clang, Header, Item, SplitLibrary};
+use crate::container::{Clang, Exclusions, Header, Item, SplitLibrary};
 use crate::isa::Target;
 
 /// The totals of a scan, and what it could not examine.
@@ -32,7 +32,7 @@ pub struct Summary {
     #[serde(rename = "errors")]
     #[cfg_attr(feature = "schema", schemars(with = "Vec<Part>"))]
     pub problems: Vec<Problem>,
-    /// Code without figures: it is not compiled yet, or not for an AMD compute runtime.
+    /// Code without figures: it is not compiled yet, not for an AMD compute runtime, or not opened.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<Part>"))]
     pub unexamined: Vec<Unexamined>,
     /// The compiler that lowered input which was not machine code.
@@ -42,12 +42,14 @@ pub struct Summary {
     pub(crate) inputs: Vec<Arc<str>>,
     #[serde(skip)]
     pub(crate) selection: Selection,
+    #[serde(skip)]
+    pub(crate) excluded: Exclusions,
     /// Of all code, selected or not; only if the scan was to keep them.
     #[serde(skip)]
     pub(crate) headers: Vec<Header>,
     #[serde(skip)]
     pub(crate) split_libraries: Vec<SplitLibrary>,
-    /// Symbolic links inside folders that lead out of them, and so to something unread.
+    /// Symbolic links to a folder above the input, and so to something unread.
     #[serde(skip)]
     pub(crate) links_not_followed: Vec<PathBuf>,
 }

@@ -70,13 +70,13 @@ fn diff_takes_the_launch_from_the_config() {
 
 #[cfg(unix)]
 #[test]
-fn a_link_that_leaves_the_folder_is_reported() {
-    let tree = folder(&[("build/k.co", &fixture("v6.co")), ("elsewhere.co", &fixture("agprs.co"))]);
+fn a_link_that_leads_nowhere_is_reported() {
+    let tree = folder(&[("build/k.co", &fixture("v6.co"))]);
     std::os::unix::fs::symlink("k.co", tree.path().join("build/alias.co")).unwrap();
     assert_eq!(run(&tree, "kernels build").exits(0).stderr, "");
     std::os::unix::fs::symlink("../elsewhere.co", tree.path().join("build/link.co")).unwrap();
-    for line in ["kernels build", "lint build", "compat build --device gfx90a", "diff build build"]
-    {
+    run(&tree, "lint build").exits(0).prints("build/link.co");
+    for line in ["kernels build", "compat build --device gfx90a", "diff build build"] {
         run(&tree, line).exits(0).says("build/link.co");
     }
 }

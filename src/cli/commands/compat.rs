@@ -133,7 +133,7 @@ fn print_matrix(args: &Args, check: &Check, console: &mut Console) -> anyhow::Re
 fn report_scan(summary: &Summary, nothing: &Option<Nothing>, console: &mut Console) {
     console.report_problems(summary);
     for gap in summary.gaps() {
-        if nothing.is_some() || matches!(gap, Gap::Links(_)) {
+        if nothing.is_some() || gap.is_unread() {
             console.report_gap(&gap);
         }
     }
