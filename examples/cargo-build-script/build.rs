@@ -18,7 +18,7 @@ fn main() {
         .args(["-xhip", "--cuda-device-only", "-nogpulib", "-nogpuinc", "-O2", "src/scale.hip"])
         .arg(format!("--offload-arch={TARGETS}"))
         .arg(format!("-DTILE={}", env::var("TILE").unwrap_or("8".into())))
-        .arg("-o")
+        .args(["-c", "-o"])
         .arg(&bundle)
         .status();
     match compiled {
