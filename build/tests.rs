@@ -34,6 +34,10 @@ fn a_bad_row_fails_with_its_file_and_line() {
         ("products.csv", "MI100,", "gfx908", "gfx999", "gfx999 is not in isa.def"),
         ("products.csv", "MI100,", "738c", "738g", "bad PCI id"),
         ("products.csv", "MI325X,", "MI325X", "MI300X", "listed twice"),
+        ("runtimes.csv", "processor,gfx1101,", "gfx1101", "gfx1100", "listed twice"),
+        ("runtimes.csv", "processor,gfx1101,", "5.5..,", "5.6..,", "a part of possible"),
+        ("runtimes.csv", "processor,gfx1101,", "5.5..,", "5.5,", "first..before"),
+        ("codenames.csv", "Lucienne,", "Lucienne", "Navi 31", "a product has this name"),
         ("target-groups.csv", "gfx94X-all,", "gfx942", "gfx943", "gfx943 is not in isa.def"),
     ] {
         let text = data(file);

@@ -50,7 +50,7 @@ pub fn gpu(name: &str) -> Result<Gpu, NameError> {
 /// ```
 pub fn gpus(list: &str) -> Result<Vec<Gpu>, NameError> {
     let mut found = Vec::new();
-    for item in list.split([';', ',', '\n']) {
+    for item in items(list) {
         // Spaces separate targets, and also the words of one product.
         let named = expand(item).or_else(|error| {
             let words: Result<Vec<_>, _> = item.split_whitespace().map(expand).collect();
@@ -72,6 +72,33 @@ pub fn gpus(list: &str) -> Result<Vec<Gpu>, NameError> {
         return Err(NameError::Unknown { name: list.into(), suggestions: Vec::new() });
     }
     Ok(found)
+}
+
+/// The items of a list. Of a tool's whole output, they are the lines that name a GPU.
+fn items(list: &str) -> Vec<&str> {
+    let (mut items, mut tool_lines) = (Vec::new(), Vec::new());
+    for line in list.split([';', '\n']) {
+        if isa::is_tool_line(unquoted(line)) {
+            tool_lines.push(line);
+            items.push(line);
+        } else {
+            items.extend(line.split(','));
+        }
+    }
+    let gpus = if list.trim().contains('\n') { gpu_lines(tool_lines) } else { Vec::new() };
+    if gpus.is_empty() { items } else { gpus }
+}
+
+/// `rocminfo` also names the CPU, and each GPU's product and generic target. `lspci` also lists
+/// bridges and sound. A line for a GPU that is unknown stays, so that it is reported.
+fn gpu_lines(lines: Vec<&str>) -> Vec<&str> {
+    let names_a_gpu = |line: &&str| {
+        let line = line.to_ascii_lowercase();
+        let is_device = ["vga", "display", "accelerator"].iter().any(|class| line.contains(class));
+        let is_agent = line.split_whitespace().last().is_some_and(|name| name.starts_with("gfx"));
+        is_agent || (is_device && !line.contains("name:"))
+    };
+    lines.into_iter().filter(names_a_gpu).collect()
 }
 
 pub(crate) fn names_spirv(list: &str) -> bool {

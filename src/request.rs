@@ -96,6 +96,9 @@ impl Request {
     pub fn device(mut self, device: impl Into<Option<Destination>>) -> Self {
         self.device = device.into();
         self.reading.selection.device = self.device.as_ref().and_then(|device| device.claimed);
+        if let Some(device) = &self.device {
+            self.reading.kpack_search = device.kpack_search.clone();
+        }
         self
     }
 

@@ -54,6 +54,9 @@ rules! {
     NoDeviceCode: "no-device-code", Some(Level::Error),
         "holds no device code",
         "a check of nothing would always pass";
+    RefusedObject: "refused-object", Some(Level::Error),
+        "is refused by the runtime",
+        "it builds, and fails only when a program loads it";
     CannotLaunch: "cannot-launch", Some(Level::Error),
         "cannot launch",
         "it compiles, and fails only when it is launched";
@@ -70,8 +73,11 @@ rules! {
         "has a stack of unknown size",
         "an overrun of the stack faults, hangs or corrupts memory";
     CodeObjectVersion: "code-object-version", Some(Level::Error),
-        "is too new for the runtime",
-        "that runtime calls it an invalid code object";
+        "does not load with the required release",
+        "that runtime calls it an invalid code object, or does not start";
+    PartialPool: "partial-pool", Some(Level::Warning),
+        "has only some of its code objects for a required GPU",
+        "the program fails at the first kernel that was not built for that GPU";
     NotChecked: "not-checked", Some(Level::Warning),
         "was not checked",
         "silence about this code would read as a pass";

@@ -2,6 +2,7 @@
 
 mod records;
 mod rows;
+mod runtimes;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
@@ -65,8 +66,11 @@ pub fn generate(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
                 .or_default()
                 .push((rank, (processor, product_code[processor].len(), is_codename)));
         }
-        product_code[processor].push(records::product(row)?);
+        let traits = more_rows.get(row.text("processor")?).map(|more| more.words("traits"));
+        let has_wgps = traits.transpose()?.is_some_and(|traits| traits.contains(&"wgp"));
+        product_code[processor].push(records::product(row, has_wgps)?);
     }
+    let product_keys_in_use: BTreeSet<_> = by_product.keys().collect();
     let by_product = by_product.iter().map(|(key, ranked)| {
         let best = ranked.iter().map(|(rank, _)| rank).min();
         let matches: Vec<_> =
@@ -88,10 +92,37 @@ pub fn generate(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
         Ok(format!("({:?}, &{members:?})", row.text("name")?))
     });
 
+    let (codenames, mut by_codename) = (csv("codenames.csv")?, BTreeMap::new());
+    for row in &codenames {
+        row.text("sources")?;
+        let key = key_of(row.text("name")?);
+        row.require(!product_keys_in_use.contains(&key), "a product has this name")?;
+        let is_new = by_codename.insert(key, index_of(row, row.text("processor")?)?).is_none();
+        row.require(is_new, "this name is listed twice")?;
+    }
+    let by_codename = by_codename.iter().map(|(key, index)| (key.as_str(), index));
+    let mut series = Vec::new();
+    for row in &csv("ryzen-series.csv")? {
+        let index = index_of(row, row.text("processor")?)?;
+        series.extend(row.words("models")?.iter().map(|model| Ok(format!("({model:?}, {index})"))));
+    }
+    let machine_of = |name: &str| {
+        let index = by_name.get(name)?;
+        by_machine.iter().find(|&(_, other)| other == index).map(|(&machine, _)| machine)
+    };
+    let runtimes = runtimes::entries(&csv("runtimes.csv")?, machine_of)?;
+
     Ok([
         slice("PROCESSORS", "Processor", processors)?,
         slice("TARGET_GROUPS", "(&str, &[usize])", groups)?,
-        slice("RUNTIMES", "Runtime", csv("runtimes.csv")?.iter().map(records::runtime))?,
+        slice("RUNTIMES", "(Need, Releases)", runtimes.into_iter().map(Ok))?,
+        slice(
+            "LIBRARIES",
+            "(&str, LibraryRole)",
+            csv("libraries.csv")?.iter().map(records::library),
+        )?,
+        slice("RYZEN_SERIES", "(&str, usize)", series.into_iter())?,
+        map("BY_CODENAME", "&str, usize", by_codename),
         map("BY_NAME", "&str, usize", by_name.clone()),
         map("BY_MACHINE", "u8, usize", by_machine),
         map("BY_ALIAS", "&str, usize", by_alias),
@@ -102,13 +133,16 @@ pub fn generate(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
 
 /// The keys of a product, each with its rank and whether it is the chip's codename.
 fn product_keys(row: &Row) -> Result<Vec<(String, u8, bool)>> {
-    let key = |name| name_key(name).map(char::from).collect::<String>();
-    let full = key(row.text("name")?);
+    let full = key_of(row.text("name")?);
     let shorter = OPTIONAL_PREFIXES
         .iter()
         .filter_map(|(prefix, rank)| Some((full.strip_prefix(prefix)?.into(), *rank, false)));
-    let codename = row.optional_text("codename")?.map(|codename| (key(codename), 0, true));
+    let codename = row.optional_text("codename")?.map(|codename| (key_of(codename), 0, true));
     Ok(shorter.chain(codename).chain([(full.clone(), 0, false)]).collect())
+}
+
+fn key_of(name: &str) -> String {
+    name_key(name).map(char::from).collect()
 }
 
 fn insert_once<K: Ord + Copy + std::fmt::Display, V>(

@@ -2,6 +2,17 @@
 
 use super::rows::{Result, Row};
 
+const TRAITS: [&str; 8] = [
+    "wgp",
+    "xnack-always",
+    "xnack-stays-off",
+    "xnack-per-process",
+    "xnack-retries",
+    "xnack-any-only",
+    "partitions",
+    "generic",
+];
+
 /// Joins a HANDLE_ISA row with its row of `processors.csv`.
 pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row]) -> Result<String> {
     let name = isa.text("PROCESSOR")?;
@@ -19,12 +30,7 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
     let (simds, waves) = (isa.positive("EUS_PER_CU")?, isa.positive("MAX_WAVES_PER_CU")?);
     isa.require(waves % simds == 0, "MAX_WAVES_PER_CU must be a multiple of EUS_PER_CU")?;
     let traits = more.words("traits")?;
-    more.require(
-        traits.iter().all(|word| {
-            ["wgp", "xnack-always", "xnack-stays-off", "partitions", "generic"].contains(word)
-        }),
-        "unknown trait",
-    )?;
+    more.require(traits.iter().all(|word| TRAITS.contains(word)), "unknown trait")?;
     let has = |word| traits.contains(&word);
     let xnack = isa.flag("XNACK_SUPPORTED")?;
     more.require(xnack || !has("xnack-always"), "xnack-always needs XNACK_SUPPORTED")?;
@@ -44,7 +50,8 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
          lds: Lds {{ bytes_per_cu: {lds_per_cu}, max_per_workgroup: {lds_per_group}, granule: {}, banks: {} }}, \
          sgprs: {}, {}, agprs: Agprs::{}, matrix: Matrix::{}, first_llvm: {:?}, aliases: &{:?}, \
          checked: Checked::{}, products: &[{}], v2_xnack_name: {:?}, pci_ids: &{:?}, memory_transfers: {:?}, \
-         xnack_stays_off: {}, has_partitions: {} }}",
+         xnack_stays_off: {}, chooses_xnack: {}, retries_by_default: {}, refuses_xnack_setting: {}, \
+         has_partitions: {} }}",
         more.positive("elf_machine")?,
         more.text("family")?,
         has("generic"),
@@ -70,6 +77,9 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
         more.pci_ids()?,
         more.optional_number("memory_transfers")?,
         has("xnack-stays-off"),
+        has("xnack-per-process"),
+        has("xnack-retries"),
+        has("xnack-any-only"),
         has("partitions"),
     ))
 }
@@ -131,15 +141,16 @@ fn wave_sizes_and_vgprs(isa: &Row, more: &Row) -> Result<String> {
     Ok(format!("wave_sizes: &[{sizes}], vgprs: Vgprs {{ wave32: {wave32}, wave64: {wave64} }}"))
 }
 
-pub fn product(row: &Row) -> Result<String> {
+pub fn product(row: &Row, has_wgps: bool) -> Result<String> {
+    let compute_units = row.optional_number("compute_units")?;
     Ok(format!(
         "Product {{ name: {:?}, kind: ProductKind::{}, codename: {:?}, gpus_per_card: {}, \
-         compute_units: {:?}, pci_ids: &{:?}, memory_gib: {:?}, peak_gbps: {:?}, sources: &{:?} }}",
+         compute_units: {compute_units:?}, wgps: {:?}, pci_ids: &{:?}, memory_gib: {:?}, peak_gbps: {:?}, sources: &{:?} }}",
         row.text("name")?,
         row.variant("kind", &["discrete", "integrated", "ryzen"])?,
         row.optional_text("codename")?,
         row.positive("gpus_per_card")?,
-        row.optional_number("compute_units")?,
+        compute_units.filter(|_| has_wgps).map(|units| units / 2),
         row.pci_ids()?.into_iter().flatten().collect::<Vec<_>>(),
         row.optional_number("memory_gib")?,
         row.optional_number("peak_gbps")?,
@@ -147,12 +158,8 @@ pub fn product(row: &Row) -> Result<String> {
     ))
 }
 
-pub fn runtime(row: &Row) -> Result<String> {
-    let [major, minor] = row.split("rocm", row.text("rocm")?, '.')?;
-    Ok(format!(
-        "Runtime {{ since: RocmVersion {{ major: {major}, minor: {minor} }}, \
-         max_code_object_version: {}, min_generic_version: {:?} }}",
-        row.positive("max_code_object_version")?,
-        row.optional_number("min_generic_version")?,
-    ))
+pub fn library(row: &Row) -> Result<String> {
+    let name = row.text("name")?;
+    row.require(name == name.to_lowercase(), "a name is in lower case")?;
+    Ok(format!("({name:?}, LibraryRole::{})", row.variant("role", &["hip", "runtime", "kernels"])?))
 }

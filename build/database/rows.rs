@@ -134,8 +134,12 @@ impl Row {
 
     /// The enum variant for the cell, which must be one of `choices`.
     pub fn variant(&self, column: &str, choices: &[&str]) -> Result<String> {
-        let value = self.text(column)?;
-        self.require(choices.contains(&value), &format!("{column} must be one of {choices:?}"))?;
+        self.variant_of(column, self.text(column)?, choices)
+    }
+
+    /// The same for one `value` of a cell, which messages call `what`.
+    pub fn variant_of(&self, what: &str, value: &str, choices: &[&str]) -> Result<String> {
+        self.require(choices.contains(&value), &format!("{what} must be one of {choices:?}"))?;
         Ok(value.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect())
     }
 

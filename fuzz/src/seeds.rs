@@ -94,6 +94,18 @@ fn main() -> std::io::Result<()> {
                 "_Z1fIiEDTplfp_fp_ET_",
             ]),
         ),
+        ("loading", fixtures("needs-hip.so needs-hip.dll undefined.co no-metadata.co hidden.co")),
+        (
+            "loading",
+            vec![tar(&[("l/Kernels.so-000-gfx942.hsaco", &object), ("l/TensileLibrary.dat", b"")])],
+        ),
+        (
+            "target_names",
+            texts(&[
+                "03:00.0 VGA: [AMD/ATI] Navi 21 XT [Radeon RX 6800/6800 XT] [1002:73bf] (rev c1)\nName: gfx90a",
+                "AMD Ryzen 7 7840HS w/ Radeon 780M Graphics;CDNA 3;gfx11xx;amdgpu12.50s",
+            ]),
+        ),
         ("config", fixtures("../data/config-v1.toml")),
         ("baseline", fixtures("../data/baseline-v1.txt")),
     ];

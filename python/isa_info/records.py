@@ -156,6 +156,12 @@ class Product(Record):
         return self._fields["compute_units"]
 
     @property
+    def wgps(self) -> int | None:
+        """Work-group processors of two CUs each, which is what HIP counts; None where there are
+        none."""
+        return self._fields["wgps"]
+
+    @property
     def pci_ids(self) -> list[int]:
         """PCI device ids. One id often covers several products."""
         return self._fields["pci_ids"]
@@ -959,7 +965,8 @@ class LintReport(Record):
 
     @property
     def unexamined(self) -> list[Gap]:
-        """Code without figures: it is not compiled yet, or not for an AMD compute runtime."""
+        """Code without figures: it is not compiled yet, not for an AMD compute runtime, or not
+        opened."""
         return self._fields["unexamined"]
 
 
@@ -982,7 +989,8 @@ class Build(Record):
 
     @property
     def unexamined(self) -> list[Gap]:
-        """Code without figures: it is not compiled yet, or not for an AMD compute runtime."""
+        """Code without figures: it is not compiled yet, not for an AMD compute runtime, or not
+        opened."""
         return self._fields["unexamined"]
 
 
@@ -1116,6 +1124,136 @@ class Override(Record):
         return self._fields["value"]
 
 
+class ReleaseRange(Record):
+    """Consecutive ROCm releases."""
+
+    @property
+    def first(self) -> str | None:
+        """The oldest; None if no release is too old."""
+        return self._fields["first"]
+
+    @property
+    def before(self) -> str | None:
+        """The oldest that is too new; None if none is."""
+        return self._fields["before"]
+
+
+class Releases(Record):
+    """The ROCm releases that load something. It displays as `ROCm 7.2 or later (perhaps from 6.4:
+    unverified)`."""
+
+    _nested = {
+        "possible": ReleaseRange,
+        "verified": ReleaseRange,
+    }
+
+    @property
+    def possible(self) -> ReleaseRange | None:
+        """Those that nothing rules out; None if there are none."""
+        return self._fields["possible"]
+
+    @property
+    def verified(self) -> ReleaseRange | None:
+        """Those among them that a source vouches for; None if there are none."""
+        return self._fields["verified"]
+
+
+class Unfit(Record):
+    """A kernel whose work-group does not fit the real chip."""
+
+    @property
+    def name(self) -> str:
+        """The mangled name."""
+        return self._fields["name"]
+
+    @property
+    def workgroup_size(self) -> int:
+        """Its required or stated size, or else its bound."""
+        return self._fields["workgroup_size"]
+
+    @property
+    def largest_workgroup_size(self) -> int | None:
+        """The largest work-group that the real chip holds; None if it holds none, or if not the
+        chip but the kernel's own bound refuses the size."""
+        return self._fields["largest_workgroup_size"]
+
+    @property
+    def size_is_guessed(self) -> bool:
+        """Whether that size is only the compiler's default bound. The real launch may well be
+        smaller, so this is a limit and fails no check."""
+        return self._fields["size_is_guessed"]
+
+    @property
+    def message(self) -> str:
+        """What runs out, or for a guessed size, the limit."""
+        return self._fields["message"]
+
+
+class OverallVerdict(Record):
+    """Whether all the binaries of the inputs, such as a wheel or a tree, load on one device."""
+
+    _nested = {
+        "override": Override,
+        "releases": Releases,
+        "unfit": Unfit,
+    }
+
+    @property
+    def device(self) -> str | None:
+        """The real target ID of the device; None if it could not be identified."""
+        return self._fields["device"]
+
+    @property
+    def product(self) -> str | None:
+        """The device's product, if it is known."""
+        return self._fields["product"]
+
+    @property
+    def hip_index(self) -> int | None:
+        """The device's number in a HIP program; None for a device that was named."""
+        return self._fields["hip_index"]
+
+    @property
+    def override(self) -> Override | None:
+        """The `HSA_OVERRIDE_GFX_VERSION` in force."""
+        return self._fields["override"]
+
+    @property
+    def loads(self) -> bool:
+        """Whether every binary loads."""
+        return self._fields["loads"]
+
+    @property
+    def passed(self) -> bool:
+        """Whether every binary's verdict passed."""
+        return self._fields["passed"]
+
+    @property
+    def releases(self) -> Releases:
+        """The ROCm releases that know the device and take all the code that it picks."""
+        return self._fields["releases"]
+
+    @property
+    def suggested_override(self) -> str | None:
+        """A value of `HSA_OVERRIDE_GFX_VERSION` under which every binary would load."""
+        return self._fields["suggested_override"]
+
+    @property
+    def kernels_checked(self) -> int | None:
+        """Kernels checked against the real chip; None if none had to be."""
+        return self._fields["kernels_checked"]
+
+    @property
+    def unfit(self) -> list[Unfit]:
+        """Kernels that load, or would under `suggested_override`, and do not fit."""
+        return self._fields["unfit"]
+
+    @property
+    def next_step(self) -> str | None:
+        """What someone who cannot rebuild it can do, where no fix says so."""
+        return self._fields["next_step"]
+
+
 class Picked(Record):
     """The code objects of one target that a loader picks."""
 
@@ -1164,30 +1302,6 @@ class Reason(Record):
         return self._fields["bundles"]
 
 
-class Unfit(Record):
-    """A kernel whose work-group fits the target that it was compiled for, but not the real chip."""
-
-    @property
-    def name(self) -> str:
-        """The mangled name."""
-        return self._fields["name"]
-
-    @property
-    def workgroup_size(self) -> int:
-        """Its required or stated size, or else its bound."""
-        return self._fields["workgroup_size"]
-
-    @property
-    def largest_workgroup_size(self) -> int | None:
-        """The largest work-group that the real chip holds; None if it holds none."""
-        return self._fields["largest_workgroup_size"]
-
-    @property
-    def message(self) -> str:
-        """What runs out."""
-        return self._fields["message"]
-
-
 class Verdict(Record):
     """Whether one binary loads on one device."""
 
@@ -1195,6 +1309,7 @@ class Verdict(Record):
         "override": Override,
         "picked": Picked,
         "reasons": Reason,
+        "releases": Releases,
         "unfit": Unfit,
     }
     _shown = ["file", "device", "loads", "reasons"]
@@ -1231,7 +1346,7 @@ class Verdict(Record):
 
     @property
     def loads(self) -> bool:
-        """Whether the loader finds code in every bundle."""
+        """Whether the loader finds code in every bundle, and takes it."""
         return self._fields["loads"]
 
     @property
@@ -1255,13 +1370,30 @@ class Verdict(Record):
         return self._fields["reasons"]
 
     @property
+    def releases(self) -> Releases:
+        """The ROCm releases that know the device and take the code that it picks."""
+        return self._fields["releases"]
+
+    @property
+    def unverified(self) -> list[str]:
+        """What is not established about the release that was asked about, so that it may not
+        load."""
+        return self._fields["unverified"]
+
+    @property
+    def libraries(self) -> list[str]:
+        """The ROCm libraries that it links to, and that are not among the inputs."""
+        return self._fields["libraries"]
+
+    @property
     def suggested_override(self) -> str | None:
         """A value of `HSA_OVERRIDE_GFX_VERSION` under which it would load. AMD supports none."""
         return self._fields["suggested_override"]
 
     @property
     def kernels_checked(self) -> int | None:
-        """Kernels checked against the real chip; None if none is for another target."""
+        """Kernels checked against the real chip; None if none is for another target or has a stated
+        launch."""
         return self._fields["kernels_checked"]
 
     @property
@@ -1276,6 +1408,11 @@ class Verdict(Record):
         return self._fields["unfit"]
 
     @property
+    def warnings(self) -> list[str]:
+        """Pools in which the device has only some of the code objects. They fail no check."""
+        return self._fields["warnings"]
+
+    @property
     def notes(self) -> list[str]:
         """Remarks that do not change the verdict."""
         return self._fields["notes"]
@@ -1285,6 +1422,7 @@ class CompatReport(Record):
     """The verdicts on some inputs."""
 
     _nested = {
+        "overall": OverallVerdict,
         "results": Verdict,
         "errors": Gap,
         "unexamined": Gap,
@@ -1296,9 +1434,19 @@ class CompatReport(Record):
         return self._fields["passed"]
 
     @property
+    def overall(self) -> list[OverallVerdict]:
+        """For each device, the verdict on all the inputs together; none if there is no binary."""
+        return self._fields["overall"]
+
+    @property
     def results(self) -> list[Verdict]:
         """One verdict for each binary and device."""
         return self._fields["results"]
+
+    @property
+    def libraries(self) -> list[str]:
+        """The ROCm libraries that any file links to, and that are not among the inputs."""
+        return self._fields["libraries"]
 
     @property
     def warnings(self) -> list[str]:
@@ -1312,13 +1460,17 @@ class CompatReport(Record):
 
     @property
     def unexamined(self) -> list[Gap]:
-        """Code without figures: it is not compiled yet, or not for an AMD compute runtime."""
+        """Code without figures: it is not compiled yet, not for an AMD compute runtime, or not
+        opened."""
         return self._fields["unexamined"]
 
 
 class MatrixRow(Record):
     """One processor's support."""
 
+    _nested = {
+        "releases": Releases,
+    }
     _shown = ["processor", "support"]
 
     @property
@@ -1357,8 +1509,19 @@ class MatrixRow(Record):
         return self._fields["unfit_kernels"]
 
     @property
+    def limited_kernels(self) -> list[str]:
+        """Those among them whose size is only guessed, and which fit up to a limit."""
+        return self._fields["limited_kernels"]
+
+    @property
+    def releases(self) -> Releases | None:
+        """The releases that know it and take the code that it loads; None if it is unsupported."""
+        return self._fields["releases"]
+
+    @property
     def note(self) -> str | None:
-        """A setting that it needs, or why it is unsupported although there is code for it."""
+        """A setting that it needs, a doubt, or why it is unsupported although there is code for
+        it."""
         return self._fields["note"]
 
 
@@ -1366,6 +1529,7 @@ class SupportMatrix(Record):
     """The support of every processor by all the binaries of some inputs together."""
 
     _nested = {
+        "releases": Releases,
         "processors": MatrixRow,
         "errors": Gap,
         "unexamined": Gap,
@@ -1382,6 +1546,16 @@ class SupportMatrix(Record):
         return self._fields["rocm"]
 
     @property
+    def releases(self) -> Releases | None:
+        """The releases that take all of the code, the GPUs aside; None if no one release does."""
+        return self._fields["releases"]
+
+    @property
+    def libraries(self) -> list[str]:
+        """The ROCm libraries that any file links to, and that are not among the inputs."""
+        return self._fields["libraries"]
+
+    @property
     def processors(self) -> list[MatrixRow]:
         """Every chip, oldest first; none if the inputs hold nothing that could load."""
         return self._fields["processors"]
@@ -1393,7 +1567,8 @@ class SupportMatrix(Record):
 
     @property
     def unexamined(self) -> list[Gap]:
-        """Code without figures: it is not compiled yet, or not for an AMD compute runtime."""
+        """Code without figures: it is not compiled yet, not for an AMD compute runtime, or not
+        opened."""
         return self._fields["unexamined"]
 
 
@@ -1472,8 +1647,7 @@ class Device(Record):
 
     @property
     def target(self) -> str | None:
-        """The real target ID. The driver does not report xnack: it is off unless `HSA_XNACK`
-        asks."""
+        """The real target ID. The driver does not report xnack, so that follows from its rules."""
         return self._fields["target"]
 
     @property

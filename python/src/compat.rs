@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use isa_info::cli::frontend::Dialect;
 use isa_info::compat::{Check, Destination};
 use isa_info::device::{Damage, Environment};
-use isa_info::isa::Gpu;
+use isa_info::isa::{Gpu, RocmVersion};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -35,11 +35,12 @@ pub fn compat<'py>(
     topology: Option<PathBuf>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let check = Check::for_request(&request("compat", options)?).rocm(rocm.map(|Release(it)| it));
+    let rocm = rocm.map(|Release(it)| it);
+    let check = Check::for_request(&request("compat", options)?).rocm(rocm);
     let (destinations, damaged) = match (device, topology) {
         (Some(_), Some(_)) => return Err(bad_value("device and topology exclude each other")),
         (Some(names), None) => (named(&names.gpus()?, r#override)?, Vec::new()),
-        (None, topology) => on_machine(topology, r#override)?,
+        (None, topology) => on_machine(topology, r#override, rocm)?,
     };
     let report = py.detach(|| check.run(source.inputs(), &destinations));
     let record = report.to_record(py)?;
@@ -79,9 +80,10 @@ pub fn named(gpus: &[Gpu], version: Option<Override>) -> PyResult<Vec<Destinatio
 fn on_machine(
     topology: Option<PathBuf>,
     version: Option<Override>,
+    rocm: Option<RocmVersion>,
 ) -> PyResult<(Vec<Destination>, Vec<Damage>)> {
     let overridden = |Override(version)| Environment::from_process().with_override(&version);
-    let environment = version.map_or_else(Environment::from_process, overridden);
+    let environment = version.map_or_else(Environment::from_process, overridden).for_release(rocm);
     let (machine, destinations) =
         Destination::on_machine(&topology_at(topology), &environment).map_err(no_machine)?;
     if destinations.is_empty() && machine.damaged.is_empty() {

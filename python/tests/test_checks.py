@@ -94,6 +94,16 @@ def test_compat() -> None:
         compat("v6.co", device="gfx11-generic")
 
 
+def test_compat_names_releases_and_libraries() -> None:
+    report = compat("needs-hip.so", device="MI210")
+    [overall] = report.overall
+    assert overall.releases.verified is not None
+    assert (overall.releases.verified.first, overall.releases.verified.before) == ("6.0", "7.0")
+    assert report.libraries == ["libamdhip64.so.6", "librocblas.so.4"]
+    [result] = compat("needs-hip.so", device="MI210", rocm="7.2").results
+    assert [reason.cause for reason in result.reasons] == ["hip_library"]
+
+
 def test_support_matrix() -> None:
     rows = isa_info.support_matrix("library.so").processors
     assert [row.processor for row in rows if row.support == "native"] == ["gfx90a", "gfx1100"]

@@ -33,6 +33,9 @@ pub enum ReadError {
         /// The paths that were tried.
         tried: Vec<String>,
     },
+    /// The metadata lists this kernel, and no symbol leads to its descriptor.
+    #[error("damaged: kernel {0} has no descriptor")]
+    NoDescriptor(Arc<str>),
     /// The compiler could not lower input that is not machine code yet.
     #[error("cannot compile: {0}")]
     Compile(String),

@@ -1,6 +1,7 @@
 //! A code object's ELF tables, with or without section headers. Nothing is read until it is used.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64, Sym64};
@@ -10,7 +11,9 @@ use object::read::elf::{
 };
 use object::{LittleEndian as LE, ReadCache, ReadRef, SectionIndex, StringTable, SymbolIndex};
 
-use crate::bytes::{MAX_PIECE_BYTES, ReadError, Region, RegionReader, Result, c_string, damaged};
+use crate::bytes::{
+    MAX_PIECE_BYTES, ReadError, Region, RegionReader, Result, c_string, damaged, lossy,
+};
 
 pub(super) type ElfHeader = FileHeader64<LE>;
 
@@ -210,6 +213,21 @@ impl<'a> Tables<'a> {
         Ok(Symbols { list: table.symbols(), names: self.symbol_names(source)?, table, ..none })
     }
 
+    /// The indexes of the dynamic symbols that relocations name.
+    fn relocated_symbols(self) -> Result<HashSet<usize>> {
+        let mut indexes = HashSet::new();
+        let dynamic = self.symbol_section(SymbolSource::Dynamic).map(|(index, _)| index);
+        for section in self.sections {
+            if let Some((list, table)) =
+                self.file.checked("the relocations", section.rela(LE, self.file))?
+                && Some(table.0) == dynamic
+            {
+                indexes.extend(list.iter().map(|rela| rela.r_sym(LE, false) as usize));
+            }
+        }
+        Ok(indexes)
+    }
+
     fn symbols_of_segments(self) -> Result<(&'a [Sym64<LE>], &'a [u8])> {
         let (file, what) = (self.file, "the dynamic table");
         let mut entries = &[][..];
@@ -296,6 +314,32 @@ impl<'a> Symbols<'a> {
             visit(Symbol { name, kind, address, size, span: self.span_of(index, symbol) });
         }
         Ok(())
+    }
+
+    /// The symbols that it leaves undefined and that a runtime has to find: variables, and those
+    /// that a relocation names. A mere `.globl` in assembly harms nothing.
+    pub fn unresolved(&self) -> Result<Vec<String>> {
+        /// More than any message names.
+        const MAX_SYMBOLS: usize = 1024;
+        const MAX_NAME_BYTES: usize = 4096;
+        let mut undefined = Vec::new();
+        for (index, symbol) in self.list.iter().enumerate() {
+            if symbol.is_undefined(LE) && symbol.st_name(LE) != 0 {
+                undefined.push((index, symbol));
+            }
+        }
+        if !undefined.is_empty() && !self.tables.sections.is_empty() {
+            let relocated = self.tables.relocated_symbols()?;
+            undefined.retain(|(index, symbol)| {
+                symbol.st_type() == elf::STT_OBJECT || relocated.contains(index)
+            });
+        }
+        let name = |(_, symbol): (usize, &Sym64<LE>)| {
+            let rest = self.names.get(symbol.st_name(LE) as usize..).unwrap_or_default();
+            let rest = &rest[..rest.len().min(MAX_NAME_BYTES)];
+            lossy(c_string(rest, 0).unwrap_or(rest))
+        };
+        Ok(undefined.into_iter().take(MAX_SYMBOLS).map(name).collect())
     }
 
     fn span_of(&self, index: usize, symbol: &Sym64<LE>) -> Option<Span> {

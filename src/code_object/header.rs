@@ -47,6 +47,7 @@ impl CodeObject {
             size: 0,
             contents: None,
             kernels: Vec::new(),
+            defect: None,
         }
     }
 }

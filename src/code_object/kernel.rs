@@ -49,6 +49,8 @@ pub struct Kernel {
     pub details: Option<Box<KernelDetails>>,
     /// Its symbol, in the rare case that this is not its name.
     pub(crate) other_symbol: Option<Arc<String>>,
+    /// Whether the metadata gives its function's symbol where its descriptor's belongs.
+    pub(crate) symbol_lacks_suffix: bool,
 }
 
 impl Kernel {

@@ -73,6 +73,7 @@ impl<'a> Parser<'a> {
         kernel.name =
             str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name).into(), Into::into);
         kernel.details = self.with_details.then(|| Box::new(details));
+        kernel.symbol_lacks_suffix = symbol.is_some_and(|symbol| !symbol.ends_with(b".kd"));
         let symbol = symbol.map(|symbol| symbol.strip_suffix(b".kd").unwrap_or(symbol));
         kernel.other_symbol =
             symbol.filter(|&symbol| symbol != name).map(|text| lossy(text).into());

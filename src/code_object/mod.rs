@@ -1,5 +1,6 @@
 //! AMD GPU code objects, versions 2 to 6, and the kernels in them.
 
+mod defect;
 mod demangle;
 mod descriptor;
 mod elf;
@@ -12,6 +13,7 @@ mod pattern;
 mod read;
 mod selection;
 
+pub(crate) use defect::Defect;
 pub use demangle::{Demangled, demangle};
 pub use descriptor::Descriptor;
 pub use image::{Function, Image, Section};
@@ -19,6 +21,8 @@ pub use kernel::{Argument, Kernel, KernelDetails};
 pub use pattern::Pattern;
 pub(crate) use read::read;
 pub(crate) use selection::Selection;
+
+use std::sync::Arc;
 
 use crate::isa::Target;
 
@@ -42,6 +46,8 @@ pub struct CodeObject {
     pub contents: Option<Contents>,
     /// The kernels, in the order of the metadata; empty at [`Depth::Headers`].
     pub kernels: Vec<Kernel>,
+    /// Known wherever its kernels were read, or its target is one of [`Selection::judged`].
+    pub(crate) defect: Option<Arc<Defect>>,
 }
 
 /// Who made a code object, and what its bytes are spent on.

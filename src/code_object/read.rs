@@ -1,13 +1,16 @@
 //! Joins a code object's metadata, symbols and descriptors into kernels, reading no more than those.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::elf::{ElfFile, SymbolKind, SymbolSource, Symbols, Tables};
 use super::header::for_each_note;
-use super::{CodeObject, Contents, Depth, Descriptor, Kernel, Selection, metadata, metadata_v2};
-use crate::bytes::{ReadError, Region, Result, damaged, lossy};
+use super::{
+    CodeObject, Contents, Defect, Depth, Descriptor, Kernel, Selection, metadata, metadata_v2,
+};
+use crate::bytes::{ReadError, Region, Result, lossy};
 
 const NT_AMD_HSA_METADATA: u32 = 10;
 const NT_AMDGPU_METADATA: u32 = 32;
@@ -32,23 +35,32 @@ pub(crate) fn read(
     let mut object = CodeObject::of_file(&file)?;
     // Even for the header alone, since this is what shows that the file is whole.
     let tables = file.tables()?;
-    let with_details = match depth {
-        _ if !selection.wants(object.target.id()) => return Ok((object, None)),
-        Depth::Headers => return Ok((object, None)),
-        Depth::Kernels => false,
-        Depth::Details => true,
-    };
+    let wants_kernels = depth != Depth::Headers && selection.wants(object.target.id());
+    let is_judged = selection.judges(object.target.id());
+    if !wants_kernels && !is_judged {
+        return Ok((object, None));
+    }
+    let with_details = wants_kernels && depth == Depth::Details;
     if with_details {
         object.contents = Contents::read(&file, tables)?;
     }
-    let reader = KernelReader { file: &file, tables, selection, with_details };
+    let reader = KernelReader { file: &file, tables, selection, with_details, is_judged };
     let listed = NOTE_BUFFER.with_borrow_mut(|buffer| {
         let listed = reader.kernels_with_symbols(buffer);
         if buffer.len() > KEPT_BUFFER_BYTES {
             *buffer = Vec::new();
         }
         listed
-    })?;
+    });
+    let (listed, defect) = match listed {
+        Err(fault) if !wants_kernels => return Ok((object, Some(fault))),
+        other => other?,
+    };
+    // What is not linked yet is bound to lack something.
+    object.defect = defect.filter(|_| !object.relocatable).map(Arc::new);
+    if !wants_kernels {
+        return Ok((object, None));
+    }
     let fault = reader.add_descriptors(listed, &mut object)?;
     Ok((object, fault))
 }
@@ -69,39 +81,48 @@ struct KernelReader<'a> {
     tables: Tables<'a>,
     selection: &'a Selection,
     with_details: bool,
+    is_judged: bool,
 }
 
 impl KernelReader<'_> {
-    fn kernels_with_symbols(&self, buffer: &mut Vec<u8>) -> Result<Listed> {
+    fn kernels_with_symbols(&self, buffer: &mut Vec<u8>) -> Result<(Listed, Option<Defect>)> {
         let (mut listed, mut found) = (Vec::new(), Vec::new());
+        let mut may_have_metadata = false;
         for span in self.tables.notes() {
             let notes = self.file.region.read_with(span.offset, span.size, "a note", buffer)?;
             // The symbols are far smaller, but a kernel's name need not be that of its symbol.
-            if self.may_match(notes) {
-                self.add_metadata(notes, &mut listed)?;
-            }
+            may_have_metadata |= match self.may_match(notes) {
+                true => self.add_metadata(notes, &mut listed)?,
+                false => true,
+            };
         }
         if listed.is_empty() && !self.symbols_may_match()? {
-            return Ok((listed, found));
+            return Ok(((listed, found), None));
         }
         found.resize(listed.len(), KernelSymbols::default());
+        let mut defect = None;
         for source in [SymbolSource::Dynamic, SymbolSource::Full] {
             let symbols = self.tables.symbols(source)?;
             if symbols.len() == 0 {
                 continue;
             }
             found = self.symbols_of(&mut listed, by_name(&symbols)?);
+            if matches!(source, SymbolSource::Dynamic) {
+                defect = defect_of(&symbols, may_have_metadata, &listed, &found)?;
+            }
             if found.iter().all(|symbols| symbols.descriptor_offset.is_some()) {
                 break;
             }
         }
-        Ok((listed, found))
+        Ok(((listed, found), defect))
     }
 
     /// False only if no name in `bytes` can match a pattern.
     fn may_match(&self, bytes: &[u8]) -> bool {
         let patterns = &self.selection.patterns;
-        patterns.is_empty() || patterns.iter().any(|pattern| pattern.may_be_in(bytes))
+        self.is_judged
+            || patterns.is_empty()
+            || patterns.iter().any(|pattern| pattern.may_be_in(bytes))
     }
 
     fn symbols_may_match(&self) -> Result<bool> {
@@ -112,21 +133,24 @@ impl KernelReader<'_> {
         Ok(self.may_match(names))
     }
 
-    /// A linker keeps one metadata note for each of its inputs.
-    fn add_metadata(&self, notes: &[u8], listed: &mut Vec<Kernel>) -> Result<()> {
+    /// Says whether there is a metadata note. A linker keeps one for each of its inputs.
+    fn add_metadata(&self, notes: &[u8], listed: &mut Vec<Kernel>) -> Result<bool> {
+        let mut has_metadata = false;
         for_each_note(notes, |owner, kind, body| {
             let kernels = match (owner, kind) {
                 (b"AMDGPU", NT_AMDGPU_METADATA) => metadata::kernels(body, self.with_details)?,
                 (b"AMD", NT_AMD_HSA_METADATA) => metadata_v2::kernels(body, self.with_details)?,
                 _ => return Ok(()),
             };
+            has_metadata = true;
             if listed.is_empty() {
                 *listed = kernels
             } else {
                 listed.extend(kernels)
             }
             Ok(())
-        })
+        })?;
+        Ok(has_metadata)
     }
 
     /// The symbols of each listed kernel. A descriptor without metadata adds a kernel to the list.
@@ -179,12 +203,35 @@ impl KernelReader<'_> {
             if let Some(descriptor) = Descriptor::decode(&bytes, object) {
                 descriptor.apply_to(kernel, object.version);
             } else if fault.is_none() {
-                fault = Some(damaged(format!("kernel {} has no descriptor", kernel.name)));
+                fault = Some(ReadError::NoDescriptor(Arc::clone(&kernel.name)));
             }
         }
         object.kernels = kernels;
         Ok(fault)
     }
+}
+
+/// What a runtime would stumble over, given what `exported` has for each of the kernels.
+fn defect_of(
+    exported: &Symbols<'_>,
+    has_metadata: bool,
+    kernels: &[Kernel],
+    found: &[KernelSymbols],
+) -> Result<Option<Defect>> {
+    let undefined = exported.unresolved()?;
+    if !undefined.is_empty() {
+        return Ok(Some(Defect::UndefinedSymbols(undefined)));
+    }
+    if !has_metadata && !kernels.is_empty() {
+        return Ok(Some(Defect::NoMetadata));
+    }
+    let mut not_found = Vec::new();
+    for (kernel, symbols) in kernels.iter().zip(found) {
+        if symbols.descriptor_offset.is_none() || kernel.symbol_lacks_suffix {
+            not_found.push(Arc::clone(&kernel.name));
+        }
+    }
+    Ok((!not_found.is_empty()).then_some(Defect::KernelsNotFound(not_found)))
 }
 
 type ByName<'a> = HashMap<&'a [u8], KernelSymbols>;

@@ -10,6 +10,8 @@ pub(crate) struct Selection {
     /// What the one GPU that was asked about loads code for.
     pub device: Option<TargetId>,
     pub patterns: Vec<Pattern>,
+    /// Code that runs on these is searched for defects, at any depth, selected or not.
+    pub judged: Vec<&'static Processor>,
 }
 
 impl Selection {
@@ -19,6 +21,10 @@ impl Selection {
         let runs_it = |processor: &Processor| processor.runs_code_of(code.processor);
         self.device.is_none_or(|device| runs_it(device.processor))
             && (self.targets.is_empty() || self.targets.iter().any(|&gpu| code.runs_on(gpu)))
+    }
+
+    pub fn judges(&self, target: Option<TargetId>) -> bool {
+        target.is_some_and(|code| self.judged.iter().any(|chip| chip.runs_code_of(code.processor)))
     }
 
     pub fn wants_kernel(&self, mangled: &str) -> bool {

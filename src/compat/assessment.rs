@@ -1,10 +1,10 @@
 //! All that headers alone say about one binary on one device.
 
-use super::fit::{OverrideChoice, foreign};
-use crate::container::{Code, Header};
+use super::fit::OverrideChoice;
+use crate::container::Header;
 use crate::device::Override;
-use crate::isa::{Processor, RocmVersion, TargetId};
-use crate::loader::{Binary, Cause, Destination, Load, Loader, Match, Reason, posing_as};
+use crate::isa::{Processor, Releases, RocmVersion};
+use crate::loader::{Binary, Cause, Destination, Load, Loader, Match, Reason, not_linked};
 
 pub(super) struct Assessment<'a> {
     pub binary: &'a Binary,
@@ -12,57 +12,64 @@ pub(super) struct Assessment<'a> {
     pub loads: bool,
     pub picked: Vec<(Match, &'a Header)>,
     pub reasons: Vec<Reason>,
+    pub releases: Releases,
+    pub unverified: Vec<String>,
+    pub warnings: Vec<String>,
     pub notes: Vec<String>,
     /// The overrides under which it would load, if it does not.
     pub overrides: Vec<OverrideChoice<'a>>,
 }
 
 /// What loads as the binary is, where code that has yet to be linked does not.
-pub(super) fn load(binary: &Binary, device: TargetId, rocm: Option<RocmVersion>) -> Load<'_> {
-    let mut load = Loader::new(device, rocm).load(binary);
-    let unlinked: Vec<_> =
-        load.picked.extract_if(.., |(_, entry)| entry.code == Code::Uncompiled).collect();
-    if let Some((_, first)) = unlinked.first() {
-        load.reasons.push(Reason {
-            cause: Cause::NotLinked,
-            message: format!(
-                "the code for {} is {}, which does not load as it is",
-                first.label(),
-                first.location.format()
-            ),
-            fix: "link it, and check the linked file".into(),
-            bundles: unlinked.len(),
-        });
-    }
+pub(super) fn load(binary: &Binary, loader: Loader) -> Load<'_> {
+    let mut load = loader.load(binary);
+    load.reasons.extend(not_linked(binary, load.picked.iter().map(|&(_, entry)| entry)));
+    load.picked.retain(|(_, entry)| entry.is_linked());
     load
 }
 
-/// The overrides within its family under which `device` would load all of `binaries`.
+/// The overrides within its family under which `loader`'s device would load all of `binaries`.
 pub(super) fn working_overrides<'a>(
     binaries: &[&'a Binary],
-    device: TargetId,
-    rocm: Option<RocmVersion>,
+    loader: Loader,
 ) -> Vec<OverrideChoice<'a>> {
     let choice = |processor| {
-        Some(OverrideChoice {
-            processor,
-            picked: load_all(binaries, posing_as(device, processor), rocm)?,
-        })
+        Some(OverrideChoice { processor, load: load_all(binaries, loader.posing_as(processor))? })
     };
-    device.processor.siblings().filter_map(choice).collect()
+    loader.device.processor.siblings().filter_map(choice).collect()
 }
 
-/// What is picked, if every one of `binaries` loads.
-pub(super) fn load_all<'a>(
-    binaries: &[&'a Binary],
-    device: TargetId,
-    rocm: Option<RocmVersion>,
-) -> Option<Vec<(Match, &'a Header)>> {
-    binaries.iter().try_fold(Vec::new(), |mut picked, binary| {
-        let mut load = load(binary, device, rocm);
-        picked.append(&mut load.picked);
-        load.reasons.is_empty().then_some(picked)
-    })
+/// What is picked out of all of `binaries`, if every one loads.
+pub(super) fn load_all<'a>(binaries: &[&'a Binary], loader: Loader) -> Option<Load<'a>> {
+    let mut all = Load {
+        picked: Vec::new(),
+        reasons: Vec::new(),
+        releases: Releases::ALL,
+        unverified: Vec::new(),
+    };
+    for binary in binaries {
+        let mut load = load(binary, loader);
+        if !load.reasons.is_empty() {
+            return None;
+        }
+        all.picked.append(&mut load.picked);
+        all.unverified.append(&mut load.unverified);
+        all.releases = all.releases.and(load.releases);
+    }
+    Some(all)
+}
+
+/// What the verdict rests on, where a binary's own libraries leave room for doubt.
+fn linkage_notes(binary: &Binary, rocm: Option<RocmVersion>) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let (Some(rocm), None, Some(link)) = (rocm, binary.release_in_use(rocm), &binary.linkage.hip)
+    {
+        notes.push(format!("it brings its own {}, which runs in place of ROCm {rocm}", link.name));
+    }
+    if binary.linkage.is_unread {
+        notes.push(format!("the libraries that {} links to could not be read", binary.place));
+    }
+    notes
 }
 
 impl<'a> Assessment<'a> {
@@ -77,19 +84,27 @@ impl<'a> Assessment<'a> {
             loads: false,
             picked: Vec::new(),
             reasons: Vec::new(),
-            notes: Vec::new(),
+            releases: Releases { possible: None, verified: None },
+            unverified: Vec::new(),
+            warnings: Vec::new(),
+            notes: linkage_notes(binary, rocm),
             overrides: Vec::new(),
         };
         let Some(claimed) = destination.claimed else {
             assessment.refuse_unknown();
             return assessment;
         };
-        let Load { picked, reasons } = load(binary, claimed, rocm);
-        (assessment.loads, assessment.picked, assessment.reasons) =
-            (reasons.is_empty(), picked, reasons);
+        let loader = destination.loader(claimed, rocm);
+        let Load { picked, reasons, releases, unverified } = load(binary, loader);
+        assessment.loads = reasons.is_empty();
+        if assessment.loads {
+            (assessment.warnings, assessment.unverified) =
+                (loader.shortfalls(binary, &picked), unverified);
+        }
+        (assessment.picked, assessment.reasons, assessment.releases) = (picked, reasons, releases);
         match (destination.target, &destination.gfx_override) {
             (Some(real), Some(set)) if real.processor != claimed.processor => {
-                assessment.weigh_override(set, real.processor, claimed.processor, load(binary, real, rocm))
+                assessment.weigh_override(set, real.processor, claimed.processor, load(binary, destination.loader(real, rocm)))
             }
             (None, Some(set)) => assessment.notes.push(format!(
                 "it claims to be {} through {set}; the real chip is unknown, so no kernel was checked",
@@ -97,27 +112,20 @@ impl<'a> Assessment<'a> {
             )),
             _ => {}
         }
-        let lacks_code =
-            |reason: &Reason| matches!(reason.cause, Cause::Processor | Cause::MissingArchive);
+        let lacks_code = |reason: &Reason| {
+            matches!(
+                reason.cause,
+                Cause::Processor
+                    | Cause::MissingArchive
+                    | Cause::MissingIndex
+                    | Cause::UnsupportedGpu
+            )
+        };
         if let Some(real) = destination.target.filter(|_| assessment.reasons.iter().any(lacks_code))
         {
-            assessment.overrides = working_overrides(&[binary], real, rocm);
-        }
-        let is_relocatable =
-            |entry: &Header| matches!(entry.code, Code::Machine { relocatable: true, .. });
-        if assessment.picked.iter().any(|(_, entry)| is_relocatable(entry)) {
-            assessment
-                .notes
-                .push("a code object is relocatable, and has to be linked first".into());
+            assessment.overrides = working_overrides(&[binary], destination.loader(real, rocm));
         }
         assessment
-    }
-
-    /// The code objects whose kernels have to be checked against the real chip.
-    pub fn to_check(&self) -> impl Iterator<Item = &'a Header> {
-        let all = self.overrides.iter().map(|choice| &choice.picked).chain([&self.picked]);
-        let chip = self.destination.target.map(|target| target.processor);
-        all.filter_map(move |picked| Some(foreign(chip?, picked))).flatten()
     }
 
     fn refuse(&mut self, cause: Cause, message: String, fix: String) {

@@ -1,20 +1,20 @@
 //! Runs a load check: headers first, and kernels only where they decide something.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::Verdict;
 use super::assessment::Assessment;
-use super::fit::Fits;
+use super::fit::{Fits, OverrideChoice};
+use super::overall::overrides_for_all;
+use super::{OverallVerdict, Verdict, neighbours};
 use crate::Request;
 use crate::code_object::Depth;
 use crate::container::Header;
 use crate::isa::RocmVersion;
-use crate::loader::{Binary, Cause, Destination, binaries};
-use crate::scan::{Input, Nothing, Problem, ReadError, Scanner, Summary};
-use crate::text::join;
+use crate::loader::{Binary, Destination, Hosts, binaries};
+use crate::scan::{Input, Nothing, Object, Problem, ReadError, Scanner, Summary};
 
 /// The settings of a load check, which gives verdicts ([`Self::run`]) or a support matrix
 /// ([`Self::matrix`]).
@@ -32,8 +32,12 @@ pub struct Check {
 pub struct CompatReport {
     /// Whether there is code, all of it was read, and it loads and fits on every device.
     pub passed: bool,
+    /// For each device, the verdict on all the inputs together; none if there is no binary.
+    pub overall: Vec<OverallVerdict>,
     /// One verdict for each binary and device.
     pub results: Vec<Verdict>,
+    /// The ROCm libraries that any file links to, and that are not among the inputs.
+    pub libraries: Vec<String>,
     /// What concerns the devices together.
     pub warnings: Vec<String>,
     /// Why there was nothing to judge, if so.
@@ -48,7 +52,8 @@ pub struct CompatReport {
 pub(super) struct Survey {
     pub binaries: Vec<Binary>,
     pub summary: Summary,
-    /// Empty if only headers were read.
+    pub libraries: Vec<String>,
+    /// Of the code objects whose kernels were read.
     pub fits: Fits,
 }
 
@@ -90,27 +95,40 @@ impl Check {
         let depth = if in_one_pass { Depth::Kernels } else { Depth::Headers };
         let survey = self.survey(&inputs, destinations, depth);
         let nothing = survey.nothing();
-        let Survey { binaries, mut summary, mut fits } = survey;
+        let Survey { binaries, mut summary, libraries, mut fits } = survey;
 
         let mut assessments = Vec::new();
         for binary in &binaries {
             assessments
                 .extend(destinations.iter().map(|to| Assessment::new(binary, to, self.rocm)));
         }
+        let overrides: Vec<_> = (by_device(&assessments, destinations).iter())
+            .map(|on_device| overrides_for_all(on_device, self.rocm))
+            .collect();
         if !in_one_pass {
-            fits = self.check_kernels(&inputs, destinations, &assessments, &mut summary);
+            let unread = unread(&fits, &assessments, destinations, &overrides);
+            fits.merge(self.check_kernels(&inputs, destinations, &unread, &mut summary));
         }
-        let damaged = damaged_files(&summary);
+        let damage = Damage::of(&summary);
         let verdict = |assessment: Assessment<'_>| {
-            let complete = !damaged.contains(&assessment.binary.place.file);
+            let complete = !damage.touches(assessment.binary);
             Verdict::of(assessment, &fits, complete)
         };
         let results: Vec<_> = assessments.into_iter().map(verdict).collect();
+
+        let verdicts = by_device(&results, destinations);
+        let mut overall = Vec::new();
+        for (index, to) in destinations.iter().enumerate().filter(|_| !results.is_empty()) {
+            overall.push(OverallVerdict::of(to, &verdicts[index], &overrides[index], &fits));
+        }
+        let surely_stops = neighbours::surely_stops(&binaries, self.rocm);
         let was_judged = nothing.is_none() && summary.problems.is_empty() && !results.is_empty();
         CompatReport {
             passed: was_judged && results.iter().all(Verdict::passed),
-            warnings: Vec::from_iter(mixed_gpus_warning(&results, destinations)),
+            warnings: Vec::from_iter(neighbours::warning(&verdicts, destinations, surely_stops)),
+            overall,
             results,
+            libraries,
             nothing,
             summary,
         }
@@ -122,50 +140,69 @@ impl Check {
         destinations: &[Destination],
         depth: Depth,
     ) -> Survey {
-        let scanner = Scanner::for_request(&self.request).depth(depth).keep_headers(true);
-        let destinations = if depth == Depth::Headers { &[] } else { destinations };
-        let (mut summary, fits) = self.scan(&scanner, inputs.to_vec(), destinations);
-        let mut binaries =
-            binaries(&std::mem::take(&mut summary.headers), &summary.split_libraries);
+        let mut request = self.request_on(destinations);
+        let targets = destinations.iter().flat_map(|to| [to.target, to.claimed]).flatten();
+        let judged: BTreeSet<_> = targets.map(|target| target.processor).collect();
+        request.reading.selection.judged = Vec::from_iter(judged);
+        let scanner = Scanner::for_request(&request).depth(depth).keep_headers(true);
+        let has_kernels = |object: &Object| depth != Depth::Headers || object.sidecar.is_some();
+        let (mut summary, fits) = self.scan(&scanner, inputs.to_vec(), destinations, has_kernels);
+        let headers = std::mem::take(&mut summary.headers);
+        let mut binaries = binaries(&headers, &summary.split_libraries, &summary.companions);
         // A bundle that the request empties stays, as a bundle without a match.
         let is_selected = |entry: &Header| self.request.selection().wants(entry.target);
         for bundle in binaries.iter_mut().flat_map(|binary| &mut binary.bundles) {
             bundle.entries.retain(is_selected);
         }
         binaries.retain(|binary| binary.bundles.is_empty() || binary.entries().next().is_some());
-        Survey { binaries, summary, fits }
+        Survey { binaries, libraries: Hosts::new(&summary.companions).needed(), summary, fits }
     }
 
-    fn scan(&self, scanner: &Scanner, inputs: Vec<Input>, to: &[Destination]) -> (Summary, Fits) {
-        let mut fits = Fits::default();
+    /// The request, with the kpack archives that the machine's variables name.
+    fn request_on(&self, destinations: &[Destination]) -> Request {
+        let mut request = self.request.clone();
+        let on_machine = destinations.iter().find(|to| to.hip_index.is_some());
+        request.reading.kpack_search =
+            on_machine.map(|to| to.kpack_search.clone()).unwrap_or_default();
+        request
+    }
+
+    fn scan(
+        &self,
+        scanner: &Scanner,
+        inputs: Vec<Input>,
+        to: &[Destination],
+        has_kernels: impl Fn(&Object) -> bool + Sync,
+    ) -> (Summary, Fits) {
+        let mut fits = Fits::for_request(&self.request);
         let mut summary = scanner.for_each(
             inputs,
-            |object| Fits::of(&object, to, &self.request),
-            |more| fits.merge(more),
+            |object| has_kernels(&object).then(|| Fits::of(&object, to, &self.request)),
+            |more| fits.merge(more.unwrap_or_default()),
         );
-        summary.problems.retain(|problem| !is_missing_archive(problem));
+        summary.problems.retain(|problem| !is_a_verdict(problem));
         (summary, fits)
     }
 
-    /// Reads again, this time the kernels of just the targets that need checking.
+    /// Reads again, this time the kernels of just the targets of `entries`.
     fn check_kernels(
         &self,
         inputs: &[Input],
         destinations: &[Destination],
-        assessments: &[Assessment<'_>],
+        entries: &[&Header],
         summary: &mut Summary,
     ) -> Fits {
         let (mut targets, mut names) = (BTreeSet::new(), HashSet::new());
-        for entry in assessments.iter().flat_map(Assessment::to_check) {
+        for entry in entries {
             targets.extend(entry.target);
             names.insert(entry.location.input());
         }
         if targets.is_empty() {
             return Fits::default();
         }
-        let scanner = Scanner::for_request(&self.request.clone().targets(targets));
+        let scanner = Scanner::for_request(&self.request_on(destinations).targets(targets));
         let inputs = inputs.iter().filter(|input| names.contains(input.name())).cloned().collect();
-        let (second, fits) = self.scan(&scanner, inputs, destinations);
+        let (second, fits) = self.scan(&scanner, inputs, destinations, |_| true);
         let known: HashSet<_> = summary.problems.iter().map(Problem::to_string).collect();
         let is_new = |problem: &Problem| !known.contains(&problem.to_string());
         summary.problems.extend(second.problems.into_iter().filter(is_new));
@@ -173,44 +210,50 @@ impl Check {
     }
 }
 
-fn is_missing_archive(problem: &Problem) -> bool {
-    matches!(problem.cause, ReadError::MissingArchives { .. })
+/// Splits a list that has an item for each destination, binary after binary.
+fn by_device<'a, T>(items: &'a [T], destinations: &[Destination]) -> Vec<Vec<&'a T>> {
+    let of_device = |index| items.iter().skip(index).step_by(destinations.len()).collect();
+    (0..destinations.len()).map(of_device).collect()
 }
 
-/// The names that a [`Binary`] with an unread part can have.
-fn damaged_files(summary: &Summary) -> HashSet<&Arc<str>> {
-    let places = summary.problems.iter().map(|problem| &problem.location);
-    places.flat_map(|location| [location.file(), location.input()]).collect()
-}
-
-/// HIP gives up at the first visible device without code, so one GPU can break another.
-fn mixed_gpus_warning(results: &[Verdict], destinations: &[Destination]) -> Option<String> {
-    let lacks_code = |verdict: &Verdict| {
-        !verdict.loads || verdict.reasons.iter().any(|r| r.cause == Cause::Override)
+/// The code objects whose kernels have yet to be checked against a real chip.
+fn unread<'a>(
+    fits: &Fits,
+    assessments: &[Assessment<'a>],
+    destinations: &[Destination],
+    overrides_for_all: &[Vec<OverrideChoice<'a>>],
+) -> Vec<&'a Header> {
+    let mut unread = Vec::new();
+    let mut add = |to: &Destination, picked: &[_]| {
+        if let Some(real) = to.target {
+            unread.extend(fits.unread(real.processor, picked));
+        }
     };
-    let fails =
-        |index: usize| results.iter().skip(index).step_by(destinations.len()).any(lacks_code);
-    let (bad, good): (Vec<_>, Vec<_>) =
-        destinations.iter().enumerate().partition(|&(index, _)| fails(index));
-    let is_machine = good.first()?.1.hip_index.is_some();
-    let all_integrated = bad.first()?.1.is_integrated && bad.iter().all(|(_, to)| to.is_integrated);
-    // Named devices are mostly a list of alternatives; an APU beside one card may be a machine.
-    let may_be_machine =
-        all_integrated && bad.len() == 1 && good.iter().all(|(_, to)| !to.is_integrated);
-    if !is_machine && !may_be_machine {
-        return None;
+    for Assessment { destination, loads, picked, overrides, .. } in assessments {
+        add(destination, if *loads { picked } else { &[] });
+        overrides.iter().for_each(|choice| add(destination, &choice.load.picked));
     }
-    let describe = |(index, to): &(usize, &Destination)| {
-        let name = to.target.map_or("unknown", |target| target.processor.name);
-        format!("device {index} ({name})")
-    };
-    Some(format!(
-        "{}HIP stops at the first visible GPU without code, so {}{} can break {} too; hide {} with HIP_VISIBLE_DEVICES={}",
-        if is_machine { "" } else { "in a machine with these GPUs in this order, " },
-        if all_integrated { "the integrated " } else { "" },
-        join(bad.iter().map(describe), ", "),
-        if let [only] = &good[..] { describe(only) } else { "the others".into() },
-        if bad.len() == 1 { "it" } else { "them" },
-        join(good.iter().map(|(index, to)| to.selector.unwrap_or(*index)), ","),
-    ))
+    for (destination, overrides) in destinations.iter().zip(overrides_for_all) {
+        overrides.iter().for_each(|choice| add(destination, &choice.load.picked));
+    }
+    unread
+}
+
+/// Whether it is a reason why code does not load, and so no unreadable input.
+fn is_a_verdict(problem: &Problem) -> bool {
+    matches!(problem.cause, ReadError::MissingArchives { .. } | ReadError::NoDescriptor(_))
+}
+
+/// The files that have an unread part, and the folders above them.
+struct Damage<'a>(HashSet<&'a Path>);
+
+impl<'a> Damage<'a> {
+    fn of(summary: &'a Summary) -> Self {
+        let files = summary.problems.iter().map(|problem| Path::new(&**problem.location.file()));
+        Self(files.flat_map(Path::ancestors).collect())
+    }
+
+    fn touches(&self, binary: &Binary) -> bool {
+        self.0.contains(Path::new(&*binary.place.file))
+    }
 }

@@ -9,10 +9,10 @@ use super::check::Survey;
 use super::fit::{Fit, Fits};
 use super::{Check, Picked};
 use crate::code_object::Depth;
-use crate::isa::{self, Processor, RocmVersion, TargetId};
-use crate::loader::{Binary, Cause, Destination, Match};
+use crate::isa::{self, Processor, Releases, RocmVersion, TargetId};
+use crate::loader::{Binary, Cause, Destination, Load, Loader, Match, Reason, Requirements};
 use crate::scan::{Input, Nothing, Summary};
-use crate::text::count;
+use crate::text::{count, join};
 
 /// The support of every processor by all the binaries of some inputs together.
 #[derive(Clone, Debug, Serialize)]
@@ -24,6 +24,10 @@ pub struct SupportMatrix {
     /// The release that it is for; null for a current one.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub rocm: Option<RocmVersion>,
+    /// The releases that take all of the code, the GPUs aside; null if no one release does.
+    pub releases: Option<Releases>,
+    /// The ROCm libraries that any file links to, and that are not among the inputs.
+    pub libraries: Vec<String>,
     /// Every chip, oldest first; none if the inputs hold nothing that could load.
     pub processors: Vec<MatrixRow>,
     /// Whether a library's kpack archives are all missing, so that it loads nowhere.
@@ -76,7 +80,11 @@ pub struct MatrixRow {
     pub gfx_override: Option<String>,
     /// The mangled names of kernels that load and do not fit.
     pub unfit_kernels: Vec<Arc<str>>,
-    /// A setting that it needs, or why it is unsupported although there is code for it.
+    /// Those among them whose size is only guessed, and which fit up to a limit.
+    pub limited_kernels: Vec<Arc<str>>,
+    /// The releases that know it and take the code that it loads; null if it is unsupported.
+    pub releases: Option<Releases>,
+    /// A setting that it needs, a doubt, or why it is unsupported although there is code for it.
     pub note: Option<String>,
 }
 
@@ -97,7 +105,7 @@ impl Check {
             chips().map(|chip| Destination::of_chip(chip.into(), None)).collect();
         let survey = self.survey(&inputs, &destinations, Depth::Kernels);
         let nothing = survey.nothing();
-        let Survey { binaries, summary, fits } = survey;
+        let Survey { binaries, summary, libraries, fits } = survey;
         let binaries: Vec<_> = binaries.iter().filter(|binary| binary.has_code()).collect();
         let judge = Judge {
             binaries: &binaries,
@@ -105,7 +113,12 @@ impl Check {
             rocm: self.rocm,
             is_complete: summary.problems.is_empty(),
         };
+        let releases =
+            |binary: &&Binary| Requirements::new(binary, binary.entries(), &[]).releases();
+        let releases = binaries.iter().map(releases).reduce(Releases::and);
         SupportMatrix {
+            releases: releases.filter(|releases| releases.possible.is_some()),
+            libraries,
             files: binaries.iter().map(|binary| binary.place.to_string()).collect(),
             rocm: self.rocm,
             processors: chips()
@@ -119,6 +132,25 @@ impl Check {
     }
 }
 
+impl MatrixRow {
+    fn new(chip: &'static Processor, support: Support, load: Option<&Load<'_>>, fit: Fit) -> Self {
+        let picked = Picked::summarise(load.map_or(&[], |load| &load.picked));
+        let limited = fit.unfit.iter().filter(|kernel| kernel.size_is_guessed);
+        Self {
+            processor: chip.name,
+            family: chip.family,
+            products: chip.products.iter().map(|product| product.name).collect(),
+            support,
+            targets: picked.into_iter().map(|picked| picked.target).collect(),
+            gfx_override: None,
+            limited_kernels: limited.map(|kernel| Arc::clone(&kernel.name)).collect(),
+            unfit_kernels: fit.unfit.into_iter().map(|kernel| kernel.name).collect(),
+            releases: load.map(|load| load.releases),
+            note: None,
+        }
+    }
+}
+
 struct Judge<'a> {
     binaries: &'a [&'a Binary],
     fits: Fits,
@@ -128,60 +160,77 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn row(&self, chip: &'static Processor) -> MatrixRow {
-        let row = |support, picked: &[_], fit: Fit| MatrixRow {
-            processor: chip.name,
-            family: chip.family,
-            products: chip.products.iter().map(|product| product.name).collect(),
-            support,
-            targets: Picked::summarise(picked).into_iter().map(|picked| picked.target).collect(),
-            gfx_override: None,
-            unfit_kernels: fit.unfit.into_iter().map(|unfit| unfit.name).collect(),
-            note: None,
-        };
-        let usual = TargetId::from(chip).as_device();
+        let usual = Loader::new(chip.into(), self.rocm);
         for (sramecc, xnack) in [(true, false), (true, true), (false, false), (false, true)] {
-            let device = TargetId::new(chip, Some(sramecc), Some(xnack));
-            let Some(picked) = load_all(self.binaries, device, self.rocm) else { continue };
-            let support =
-                match picked.iter().map(|&(how, _)| how).max_by_key(|how| how.preference()) {
-                    Some(Match::Spirv) => Support::Spirv,
-                    Some(Match::Generic) => Support::Generic,
-                    Some(Match::Exact) | None => Support::Native,
-                };
-            let note = (device != usual).then(|| format!("only as {device}"));
-            return MatrixRow { note, ..row(support, &picked, self.fits.on(chip, &picked)) };
+            let device = TargetId::new(chip, Some(sramecc), Some(xnack && !chip.xnack_stays_off));
+            let loader = Loader::new(device, self.rocm);
+            let Some(load) = load_all(self.binaries, loader) else { continue };
+            let least_direct =
+                load.picked.iter().map(|&(how, _)| how).max_by_key(|how| how.preference());
+            let support = match least_direct {
+                Some(Match::Spirv) => Support::Spirv,
+                Some(Match::Generic) => Support::Generic,
+                Some(Match::Exact) | None => Support::Native,
+            };
+            let setting = (device != usual.device).then(|| format!("only as {device}"));
+            let row = MatrixRow::new(chip, support, Some(&load), self.fits.on(chip, &load.picked));
+            return MatrixRow { note: self.note(setting, loader, &load), ..row };
         }
-        let overrides = working_overrides(self.binaries, usual, self.rocm);
+        let overrides = working_overrides(self.binaries, usual);
         match self.fits.best(chip, &overrides).filter(|_| self.is_complete) {
             Some((choice, fit)) => MatrixRow {
                 gfx_override: Some(choice.processor.version.to_string()),
-                ..row(Support::Override, &choice.picked, fit)
+                note: self.note(None, usual.posing_as(choice.processor), &choice.load),
+                ..MatrixRow::new(chip, Support::Override, Some(&choice.load), fit)
             },
             None => MatrixRow {
                 note: self.shortfall(usual),
-                ..row(Support::Unsupported, &[], Fit::default())
+                ..MatrixRow::new(chip, Support::Unsupported, None, Fit::default())
             },
         }
     }
 
-    /// What keeps `device` from being supported, unless there is plainly no code for it.
-    fn shortfall(&self, device: TargetId) -> Option<String> {
+    /// What qualifies the support of a processor that loads `load`.
+    fn note(&self, setting: Option<String>, loader: Loader, load: &Load<'_>) -> Option<String> {
+        let is_partial = |binary: &&Binary| !loader.shortfalls(binary, &load.picked).is_empty();
+        let is_unverified = match self.rocm {
+            Some(_) => !load.unverified.is_empty(),
+            None => load.releases.verified.is_none(),
+        };
+        let notes = [
+            setting,
+            self.binaries
+                .iter()
+                .any(is_partial)
+                .then(|| "has only some of the code objects".into()),
+            is_unverified.then(|| match self.rocm {
+                Some(rocm) => format!("unverified on ROCm {rocm}"),
+                None => "no release is verified to load it".into(),
+            }),
+        ];
+        Some(join(notes.into_iter().flatten(), "; ")).filter(|note| !note.is_empty())
+    }
+
+    /// What keeps `loader`'s device from being supported, unless there is plainly no code for it.
+    fn shortfall(&self, loader: Loader) -> Option<String> {
         let loads: Vec<_> =
-            self.binaries.iter().map(|binary| (binary, load(binary, device, self.rocm))).collect();
-        let has_some = loads.iter().any(|(_, load)| {
-            !load.picked.is_empty()
-                || load
-                    .reasons
-                    .iter()
-                    .any(|reason| !matches!(reason.cause, Cause::Processor | Cause::MissingArchive))
-        });
+            self.binaries.iter().map(|binary| (binary, load(binary, loader))).collect();
+        let is_near = |reason: &Reason| {
+            matches!(
+                reason.cause,
+                Cause::Sramecc | Cause::Xnack | Cause::GenericVersion | Cause::NotLinked
+            )
+        };
+        let has_some = loads
+            .iter()
+            .any(|(_, load)| !load.picked.is_empty() || load.reasons.iter().any(is_near));
         let mut failures =
             loads.iter().filter_map(|(binary, load)| Some((binary, load.reasons.first()?)));
         let (binary, reason) = failures.next().filter(|_| has_some)?;
         Some(match (loads.len(), 1 + failures.count()) {
             (1, _) => reason.message.clone(),
             (files, failing) => {
-                format!("fails in {failing} of {} (first: {})", count(files, "file"), binary.place)
+                format!("fails in {failing} of {} (first: {})", count(files, "part"), binary.place)
             }
         })
     }

@@ -18,11 +18,14 @@ mod assessment;
 mod check;
 mod fit;
 mod matrix;
+mod neighbours;
+mod overall;
 mod verdict;
 
 pub use check::{Check, CompatReport};
 pub use fit::OversizedKernel;
 pub use matrix::{MatrixRow, Support, SupportMatrix};
+pub use overall::OverallVerdict;
 pub use verdict::{Picked, Verdict};
 
 pub use crate::loader::{Cause, Destination, Match, Reason};

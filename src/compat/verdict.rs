@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::OversizedKernel;
 use super::assessment::Assessment;
-use super::fit::{Fit, Fits, foreign};
+use super::fit::{Fit, Fits};
 use crate::container::{Header, Place};
 use crate::device::Override;
-use crate::isa::TargetId;
+use crate::isa::{Releases, TargetId};
 use crate::loader::{Match, Reason};
 
 /// Whether one binary loads on one device.
@@ -18,7 +18,7 @@ use crate::loader::{Match, Reason};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The binary; for loose code objects, the input that holds them.
+    /// The binary; for loose code objects, the folder or input that is their pool.
     #[serde(flatten)]
     pub place: Place,
     /// The real target ID of the device; null if it could not be identified.
@@ -30,7 +30,7 @@ pub struct Verdict {
     /// The `HSA_OVERRIDE_GFX_VERSION` in force.
     #[serde(rename = "override")]
     pub gfx_override: Option<Override>,
-    /// Whether the loader finds code in every bundle.
+    /// Whether the loader finds code in every bundle, and takes it.
     pub loads: bool,
     /// Whether all of the file could be read. If not, the verdict is on the rest.
     pub complete: bool,
@@ -40,14 +40,22 @@ pub struct Verdict {
     pub picked: Vec<Picked>,
     /// What is wrong. Only an override across families both loads and has a reason.
     pub reasons: Vec<Reason>,
+    /// The ROCm releases that know the device and take the code that it picks.
+    pub releases: Releases,
+    /// What is not established about the release that was asked about, so that it may not load.
+    pub unverified: Vec<String>,
+    /// The ROCm libraries that it links to, and that are not among the inputs.
+    pub libraries: Vec<String>,
     /// A value of `HSA_OVERRIDE_GFX_VERSION` under which it would load. AMD supports none.
     pub suggested_override: Option<String>,
-    /// Kernels checked against the real chip; null if none is for another target.
+    /// Kernels checked against the real chip; null if none is for another target or has a stated launch.
     pub kernels_checked: Option<u64>,
     /// The mangled names of kernels that load, or would under `suggested_override`, and do not fit.
     pub unfit_kernels: Vec<Arc<str>>,
     /// The same kernels, with the figures.
     pub unfit: Vec<OversizedKernel>,
+    /// Pools in which the device has only some of the code objects. They fail no check.
+    pub warnings: Vec<String>,
     /// Remarks that do not change the verdict.
     pub notes: Vec<String>,
 }
@@ -85,17 +93,28 @@ impl Picked {
 }
 
 impl Verdict {
-    /// Whether it loads, every kernel fits and nothing else is wrong.
+    /// Whether it loads, no kernel is sure not to fit, and nothing else is wrong.
     pub fn passed(&self) -> bool {
-        self.loads && self.complete && self.reasons.is_empty() && self.unfit.is_empty()
+        let fits = self.unfit.iter().all(|kernel| kernel.size_is_guessed);
+        self.loads && self.complete && self.reasons.is_empty() && fits
     }
 
     pub(super) fn of(assessment: Assessment<'_>, fits: &Fits, complete: bool) -> Self {
-        let Assessment { binary, destination, loads, picked, reasons, mut notes, overrides } =
-            assessment;
+        let Assessment {
+            binary,
+            destination,
+            loads,
+            picked,
+            reasons,
+            releases,
+            unverified,
+            warnings,
+            mut notes,
+            overrides,
+        } = assessment;
         let chip = destination.target.map(|target| target.processor);
         let (suggested_override, fit) = match chip {
-            Some(chip) if loads && foreign(chip, &picked).next().is_some() => {
+            Some(chip) if loads && fits.in_question(chip, &picked).next().is_some() => {
                 (None, Some(fits.on(chip, &picked)))
             }
             Some(chip) if complete => (fits.best(chip, &overrides))
@@ -119,10 +138,14 @@ impl Verdict {
             targets: binary.targets(),
             picked: Picked::summarise(&picked),
             reasons,
+            releases,
+            unverified,
+            libraries: binary.linkage.needed.clone(),
             suggested_override,
             kernels_checked,
             unfit_kernels: unfit.iter().map(|unfit| Arc::clone(&unfit.name)).collect(),
             unfit,
+            warnings,
             notes,
         }
     }

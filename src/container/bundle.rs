@@ -93,6 +93,7 @@ pub(super) fn validated_size(probe: &mut Probe<'_, '_>) -> Result<Option<u64>> {
 }
 
 struct CompressedHeader {
+    version: u32,
     len: u64,
     is_zstd: bool,
     /// Version 1 has none, and ends where its stream does.
@@ -102,7 +103,8 @@ struct CompressedHeader {
 
 fn compressed_header(head: &[u8]) -> Result<CompressedHeader> {
     let cut = || ReadError::CutShort("the compressed bundle's header");
-    let (len, total_size, expanded_size) = match le::<2>(head, 4).ok_or_else(cut)? {
+    let version = le::<2>(head, 4).ok_or_else(cut)? as u32;
+    let (len, total_size, expanded_size) = match version {
         1 => (20, None, le::<4>(head, 8)),
         2 => (24, le::<4>(head, 8), le::<4>(head, 12)),
         3 => (32, le::<8>(head, 8), le::<8>(head, 16)),
@@ -117,7 +119,13 @@ fn compressed_header(head: &[u8]) -> Result<CompressedHeader> {
     if total_size.is_some_and(|total| total <= len) {
         return Err(damaged("the compressed bundle is smaller than its header"));
     }
-    Ok(CompressedHeader { len, is_zstd, total_size, expanded_size: expanded_size.ok_or_else(cut)? })
+    Ok(CompressedHeader {
+        version,
+        len,
+        is_zstd,
+        total_size,
+        expanded_size: expanded_size.ok_or_else(cut)?,
+    })
 }
 
 pub(super) fn is_plausible_compressed(head: &[u8]) -> bool {
@@ -197,7 +205,7 @@ impl Walker<'_> {
     ) -> Result<()> {
         const WHOLE: &str = "the compressed bundle";
         let header = compressed_header(cursor.peek(32)?)?;
-        let at = locate(header.total_size);
+        let at = locate(header.total_size).with_version(header.version);
         at.origin.budget.check(header.expanded_size)?;
         cursor.skip(header.len, WHOLE)?;
         let Some(total_size) = header.total_size else { return self.expand(cursor, &header, &at) };

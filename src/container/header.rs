@@ -1,7 +1,9 @@
 //! What a loader sees of one piece of device code.
 
+use std::sync::Arc;
+
 use super::{Format, Item, Location, Place, Unexamined};
-use crate::code_object::CodeObject;
+use crate::code_object::{CodeObject, Defect};
 use crate::isa::{SPIRV_TARGET, Target, TargetId};
 
 /// The header of one piece of device code. A scan reads it even where it is not selected.
@@ -11,6 +13,9 @@ pub(crate) struct Header {
     /// `None` for SPIR-V and for a processor that the database does not know.
     pub target: Option<TargetId>,
     pub code: Code,
+    pub defect: Option<Arc<Defect>>,
+    /// Whether a sidecar says how its kernels are launched.
+    pub states_launch: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,20 +33,30 @@ pub(crate) enum Code {
 }
 
 impl Header {
+    pub fn new(location: Location, target: Option<TargetId>, code: Code) -> Self {
+        Self { location, target, code, defect: None, states_launch: false }
+    }
+
     /// `None` for what no HIP runtime would look at.
     pub fn of(item: &Item) -> Option<Self> {
         match item {
-            Item::Object(object) => Some(Self::of_code_object(&object.location, &object.code)),
+            Item::Object(object) => Some(Self {
+                states_launch: object.sidecar.is_some(),
+                ..Self::of_code_object(&object.location, &object.code)
+            }),
             Item::Unexamined(code) => Self::of_unexamined(code),
             Item::NotSelected(header) => Some(header.clone()),
-            Item::SplitLibrary(_) | Item::Problem(_) => None,
+            Item::SplitLibrary(_) | Item::Companion(_) | Item::Problem(_) => None,
         }
     }
 
     pub fn of_code_object(location: &Location, object: &CodeObject) -> Self {
         let &CodeObject { elf_machine, version, generic_version, relocatable, .. } = object;
         let code = Code::Machine { elf_machine, version, generic_version, relocatable };
-        Self { location: location.clone(), target: object.target.id(), code }
+        Self {
+            defect: object.defect.clone(),
+            ..Self::new(location.clone(), object.target.id(), code)
+        }
     }
 
     fn of_unexamined(Unexamined { location, target }: &Unexamined) -> Option<Self> {
@@ -55,7 +70,7 @@ impl Header {
             }
             _ => return None,
         };
-        Some(Self { location: location.clone(), target: *target, code })
+        Some(Self::new(location.clone(), *target, code))
     }
 
     /// `None` for SPIR-V, and for bitcode that is to become SPIR-V.

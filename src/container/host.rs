@@ -24,6 +24,7 @@ impl Walker<'_> {
         }
         let origin = cursor.offset();
         let file = cursor.into_region(at.max_piece_bytes())?;
+        self.note_links(&file, at);
         match sections::layout(&file, at.format()) {
             Ok(Some(layout)) => {
                 self.host_parts(&file, &layout.sections, layout.data(file.len()), at)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::reopen::Bytes;
-use super::{Clang, Format, Header, Location, Sidecar};
+use super::{Clang, Companion, Format, Header, Location, Sidecar};
 use crate::bytes::ReadError;
 use crate::code_object::CodeObject;
 use crate::isa::TargetId;
@@ -14,6 +14,7 @@ pub(crate) enum Item {
     NotSelected(Header),
     Unexamined(Unexamined),
     SplitLibrary(SplitLibrary),
+    Companion(Companion),
     Problem(Problem),
 }
 
@@ -24,6 +25,8 @@ impl Item {
             Self::NotSelected(header) => &header.location,
             Self::Unexamined(code) => &code.location,
             Self::SplitLibrary(library) => &library.location,
+            Self::Companion(Companion::Host(links)) => &links.location,
+            Self::Companion(Companion::TensileIndex(index)) => index,
             Self::Problem(problem) => &problem.location,
         }
     }
@@ -86,6 +89,8 @@ pub(crate) struct SplitLibrary {
     pub search_paths: Vec<String>,
     /// The search paths that led to no archive.
     pub missing: Vec<String>,
+    /// The variable that replaced its own search paths, if one did.
+    pub redirected_by: Option<&'static str>,
 }
 
 /// A part of the input that could not be read.

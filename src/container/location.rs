@@ -93,6 +93,8 @@ struct Node {
     parent: Option<Arc<Node>>,
     /// If `layer` is provisional: what will replace it, and the offset to look up there.
     later: Option<(LaterLayers, u64)>,
+    /// The version of its format, where that decides whether it loads.
+    version: Option<u32>,
 }
 
 /// The parts of a file in a stream, which are known only once its section table has gone by.
@@ -165,13 +167,13 @@ impl Location {
     }
 
     pub(super) fn with_child(&self, layer: Layer) -> Self {
-        self.at(&Arc::new(Node { layer, parent: self.node.clone(), later: None }))
+        self.at(&Arc::new(Node { layer, parent: self.node.clone(), later: None, version: None }))
     }
 
     /// A child that is `layer` until `later` says which part of the file is at `offset`.
     pub(super) fn provisional_child(&self, layer: Layer, later: &LaterLayers, offset: u64) -> Self {
         let later = Some((Arc::clone(later), offset));
-        self.at(&Arc::new(Node { layer, parent: self.node.clone(), later }))
+        self.at(&Arc::new(Node { layer, parent: self.node.clone(), later, version: None }))
     }
 
     /// The same place, found to hold another format than its first bytes suggested.
@@ -180,8 +182,24 @@ impl Location {
             layer: Layer { format, ..node.layer.clone() },
             parent: node.parent.clone(),
             later: None,
+            version: None,
         });
         Self { origin: Arc::clone(&self.origin), node: node.map(Arc::new) }
+    }
+
+    pub(super) fn with_version(&self, version: u32) -> Self {
+        let node = self.node.as_ref().map(|node| Node {
+            layer: node.layer.clone(),
+            parent: node.parent.clone(),
+            later: node.later.clone(),
+            version: Some(version),
+        });
+        Self { origin: Arc::clone(&self.origin), node: node.map(Arc::new) }
+    }
+
+    /// The format version of the compressed bundle around this, if there is one.
+    pub(crate) fn compressed_bundle_version(&self) -> Option<u32> {
+        self.nodes().find(|node| node.layer.format == Format::CompressedBundle)?.version
     }
 
     fn nodes(&self) -> impl Iterator<Item = &Arc<Node>> {

@@ -69,6 +69,7 @@ impl Members {
         mut data: Cursor<'_>,
     ) -> Result<()> {
         if Format::at(&mut data)? == Format::Unknown {
+            names.iter().for_each(|name| walker.note_index(&self.archive, name));
             let mut sidecars = names.iter().filter(|name| sidecar::may_be_named(name)).peekable();
             if let Some(read) =
                 sidecars.peek().and_then(|name| Sidecar::read(data, name).transpose())
@@ -102,6 +103,7 @@ impl Members {
 
     /// Gives a sidecar that has gone by a further name.
     pub fn hard_link(&mut self, walker: &mut Walker<'_>, name: &str, target: &str) {
+        walker.note_index(&self.archive, name);
         if let Some(read) = self.sidecars.get(&plain(target)) {
             self.add_sidecar(walker, plain(name), read.clone());
         }

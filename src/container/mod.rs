@@ -8,6 +8,7 @@ mod aks2;
 mod archive;
 mod bitcode;
 mod bundle;
+mod companion;
 mod compile;
 #[cfg(feature = "packages")]
 mod cpio;
@@ -19,6 +20,7 @@ mod host;
 mod item;
 mod kpack;
 mod limits;
+mod links;
 mod location;
 #[cfg(feature = "packages")]
 mod members;
@@ -45,13 +47,15 @@ mod vendor;
 mod walker;
 mod zstd_frames;
 
+pub(crate) use companion::{Companion, tensile_index_target};
 pub(crate) use compile::Clang;
 pub(crate) use exclusions::Exclusions;
 pub use format::Format;
 pub(crate) use header::{Code, Header};
 pub(crate) use item::{Item, SplitLibrary};
 pub use item::{Object, Problem, Unexamined};
-pub(crate) use kpack::{TARGET_PLACEHOLDER, library_of};
+pub(crate) use kpack::{KpackSearch, TARGET_PLACEHOLDER, library_of};
+pub(crate) use links::Links;
 pub use location::{Layer, Location};
 pub(crate) use place::OptionalPlace;
 pub use place::Place;

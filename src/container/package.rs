@@ -115,6 +115,7 @@ impl Walker<'_> {
         at: &Location,
     ) -> Result<()> {
         let mut label = Label::member(member_name(archive, index));
+        self.note_index(at, &label.name);
         if let Some((name, beside)) = sidecar::name_for(&label.name)
             .and_then(|name| archive.index_for_name(&name).map(|index| (name, index)))
         {

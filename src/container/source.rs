@@ -75,10 +75,13 @@ impl Walker<'_> {
         let named = match at.format() {
             Format::Assembly => line_after(text, &TARGET_DIRECTIVE).and_then(first_quoted),
             Format::LlvmIr => {
-                memmem::find(text, b"\"target-cpu\"=").and_then(|at| first_quoted(&text[at + 13..]))
+                let cpu = memmem::find(text, b"\"target-cpu\"=");
+                // Newer triples name the processor themselves.
+                cpu.and_then(|at| first_quoted(&text[at + 13..]))
+                    .or_else(|| line_after(text, &TRIPLE).and_then(first_quoted))
             }
             _ => match bitcode::summary(text)? {
-                module if is_for_amdgpu(&module.triple) => module.processor,
+                module if is_for_amdgpu(&module.triple) => module.processor.or(Some(module.triple)),
                 module if module.triple.starts_with("nvptx") => {
                     self.unexamined(at.with_format(Format::Nvidia), None);
                     return Ok(());

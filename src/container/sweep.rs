@@ -9,6 +9,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::limits::BUFFERED_BYTES;
+use super::links::LinkKeeper;
 use super::location::LaterLayers;
 use super::search::{self, Hit};
 use super::sections::{self, Layout, Role, Section};
@@ -135,15 +136,22 @@ impl Walker<'_> {
         let claimed = cursor.remaining();
         let head = cursor.peek(64 << 10)?;
         let (mut keeper, data) = (Keeper::new(head, at.format()), sections::data_segments(head));
+        let mut links = self.wants_companions().then(|| LinkKeeper::new(head, at.format()));
         let is_data = |position| data.iter().any(|segment| segment.contains(&position));
         let mut sweep = Sweep::new(at);
-        let mut watch = |position, bytes: &[u8]| keeper.watch(position, bytes);
+        let mut watch = |position, bytes: &[u8]| {
+            keeper.watch(position, bytes);
+            links.iter_mut().for_each(|links| links.watch(position, bytes));
+        };
         let mut swept = self.sweep_to_end(cursor, &mut sweep, &is_data, &mut watch);
         if self.is_stopped() {
             return Ok(());
         }
         if claimed.is_some_and(|size| cursor.position() < size) {
             swept = swept.and(Err(ReadError::CutShort("the file")));
+        }
+        if let Some(links) = links {
+            self.note_links(&links.into_region(cursor.position()), at);
         }
         keeper.pieces.push((keeper.table_offset, keeper.table));
         let file = Region::of_pieces(keeper.pieces, cursor.position());

@@ -29,6 +29,7 @@ pub(crate) struct Options {
     pub keeps_headers: bool,
     /// Opens only the containers on the way to this.
     pub only: Option<Location>,
+    pub kpack_search: kpack::KpackSearch,
     pub compile: bool,
     pub clang: Option<PathBuf>,
     pub jobs: Option<NonZero<usize>>,
@@ -128,6 +129,7 @@ impl<'w> Walker<'w> {
 
     /// Reads the file at `at`. A `size` means that a folder's listing showed a regular file.
     pub fn file(&mut self, at: &Location, size: Option<u64>) {
+        self.note_index(at, "");
         let opened = self.open_file(at, size);
         self.report(at, opened);
     }
@@ -292,7 +294,13 @@ impl<'w> Walker<'w> {
         compiled_by: Option<Arc<Clang>>,
     ) -> Result<()> {
         let options = &self.context.options;
-        let (code, fault) = code_object::read(region, &options.selection, options.depth)?;
+        // A stated launch is judged too, and reading it now spares unpacking the file twice.
+        let is_launch_judged = sidecar.is_some() && !options.selection.judged.is_empty();
+        let depth = match options.depth {
+            Depth::Headers if is_launch_judged => Depth::Kernels,
+            depth => depth,
+        };
+        let (code, fault) = code_object::read(region, &options.selection, depth)?;
         if !options.selection.wants(code.target.id()) {
             self.emit(Item::NotSelected(Header::of_code_object(at, &code)));
             return Ok(());
@@ -361,7 +369,7 @@ impl<'w> Walker<'w> {
 
     pub(super) fn unexamined(&mut self, location: Location, target: Option<TargetId>) {
         if target.is_some() && !self.context.options.selection.wants(target) {
-            self.emit(Item::NotSelected(Header { location, target, code: Code::Uncompiled }));
+            self.emit(Item::NotSelected(Header::new(location, target, Code::Uncompiled)));
         } else {
             self.emit(Item::Unexamined(Unexamined { location, target }));
         }

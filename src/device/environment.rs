@@ -1,11 +1,13 @@
 //! The variables that change what the runtime makes of a machine.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Device, Override, parse_override};
-use crate::isa::{Processor, TargetId};
+use super::xnack::Xnack;
+use super::{Device, Override, XnackBlocker, parse_override};
+use crate::isa::{Need, Processor, RocmVersion, TargetId};
 use crate::text::count;
 
 pub(super) const ROCR_VISIBLE: &str = "ROCR_VISIBLE_DEVICES";
@@ -14,6 +16,9 @@ const CUDA_VISIBLE: &str = "CUDA_VISIBLE_DEVICES";
 const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
 const XNACK: &str = "HSA_XNACK";
 const SRAMECC: &str = "HSA_ENABLE_SRAMECC";
+const KPACK_PATH: &str = "ROCM_KPACK_PATH";
+const KPACK_PREFIX: &str = "ROCM_KPACK_PATH_PREFIX";
+const KPACK_DISABLE: &str = "ROCM_KPACK_DISABLE";
 
 /// The runtime's variables. The default has none set.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +48,7 @@ impl Environment {
     /// Sets a variable. One that says nothing about GPUs is dropped.
     pub fn with(mut self, variable: &str, value: &str) -> Self {
         if [ROCR_VISIBLE, HIP_VISIBLE, CUDA_VISIBLE, XNACK, SRAMECC].contains(&variable)
+            || [KPACK_PATH, KPACK_PREFIX, KPACK_DISABLE].contains(&variable)
             || variable.starts_with(OVERRIDE)
         {
             self.0.insert(variable.into(), value.into());
@@ -54,6 +60,50 @@ impl Environment {
     pub fn with_override(mut self, value: &str) -> Self {
         self.0.retain(|variable, _| !variable.starts_with(OVERRIDE));
         self.with(OVERRIDE, value)
+    }
+
+    /// The variables as the runtime of `release` reads them, in place of a current one.
+    pub fn for_release(mut self, release: impl Into<Option<RocmVersion>>) -> Self {
+        if release.into().is_some_and(|rocm| Need::EmptyListHidesAll.releases().rules_out(rocm)) {
+            self.0.retain(|name, list| !(is_hip_list(name) && list.is_empty()));
+        }
+        self
+    }
+
+    /// The same, with no list of HIP's.
+    pub(crate) fn without_hip_list(&self) -> Self {
+        let mut environment = self.clone();
+        environment.0.retain(|name, _| !is_hip_list(name));
+        environment
+    }
+
+    /// The kpack archives that are searched first, and the variable that rules out all others.
+    pub(crate) fn kpack_archives(&self) -> (Vec<PathBuf>, Option<&'static str>) {
+        let paths = |variable| -> Vec<_> {
+            let list = std::env::split_paths(self.get(variable).unwrap_or_default());
+            list.filter(|path| !path.as_os_str().is_empty()).collect()
+        };
+        if self.get(KPACK_DISABLE).is_some_and(|flag| !flag.is_empty() && !flag.starts_with('0')) {
+            return (Vec::new(), Some(KPACK_DISABLE));
+        }
+        match paths(KPACK_PATH) {
+            archives if archives.is_empty() => (paths(KPACK_PREFIX), None),
+            archives => (archives, Some(KPACK_PATH)),
+        }
+    }
+
+    fn kpack_effect(&self, variable: &str) -> String {
+        let (archives, replaced_by) = self.kpack_archives();
+        let archives = count(archives.len(), "kpack archive");
+        match (variable, replaced_by) {
+            (KPACK_DISABLE, Some(KPACK_DISABLE)) => "keeps every kpack archive from loading".into(),
+            (KPACK_PATH, Some(KPACK_PATH)) => {
+                format!("names {archives} in place of a library's own")
+            }
+            (KPACK_PREFIX, None) => format!("names {archives} before a library's own"),
+            (KPACK_DISABLE, _) | (_, None) => "counts as unset".into(),
+            (_, Some(other)) => format!("ignored, because {other} is set"),
+        }
     }
 
     /// The override for the runtime's node `number`, in a count that includes CPUs.
@@ -76,9 +126,11 @@ impl Environment {
 
     /// The variable that HIP takes its list of devices from, and the list.
     pub(super) fn hip_list(&self) -> Option<(&'static str, &str)> {
-        [HIP_VISIBLE, CUDA_VISIBLE].into_iter().find_map(|variable| {
-            Some((variable, self.get(variable).filter(|list| !list.is_empty())?))
-        })
+        [HIP_VISIBLE, CUDA_VISIBLE].into_iter().find_map(|name| Some((name, self.get(name)?)))
+    }
+
+    pub(super) fn asks_for_xnack(&self) -> Option<bool> {
+        self.switch(XNACK)
     }
 
     fn switch(&self, variable: &str) -> Option<bool> {
@@ -90,21 +142,25 @@ impl Environment {
     }
 
     /// The target ID of a GPU whose driver reports `sramecc`.
-    pub(super) fn target(&self, processor: &'static Processor, sramecc: Option<bool>) -> TargetId {
-        let xnack = self.switch(XNACK) == Some(true) && !processor.xnack_stays_off;
+    pub(super) fn target(
+        &self,
+        processor: &'static Processor,
+        sramecc: Option<bool>,
+        xnack: bool,
+    ) -> TargetId {
         TargetId::new(processor, self.switch(SRAMECC).or(sramecc), Some(xnack))
     }
 
-    pub(super) fn settings(&self, devices: &[Device]) -> Vec<Setting> {
+    pub(super) fn settings(&self, devices: &[Device], xnack: Xnack) -> Vec<Setting> {
         let setting = |(variable, value): (&String, &String)| Setting {
             variable: variable.clone(),
             value: value.clone(),
-            effect: self.effect(variable, value, devices),
+            effect: self.effect(variable, value, devices, xnack),
         };
         self.0.iter().map(setting).collect()
     }
 
-    fn effect(&self, variable: &str, value: &str, devices: &[Device]) -> String {
+    fn effect(&self, variable: &str, value: &str, devices: &[Device], xnack: Xnack) -> String {
         let share = |is_affected: &dyn Fn(&Device) -> bool| {
             let affected = devices.iter().filter(|device| is_affected(device)).count();
             format!("{affected} of {}", count(devices.len(), "GPU"))
@@ -115,15 +171,23 @@ impl Environment {
         match variable {
             ROCR_VISIBLE => hides(),
             HIP_VISIBLE | CUDA_VISIBLE => match self.hip_list() {
-                Some((used, _)) if used == variable => hides(),
-                Some((used, _)) if !value.is_empty() => format!("ignored, because {used} is set"),
-                _ => "empty, which counts as unset".into(),
+                Some((used, _)) if used != variable => format!("ignored, because {used} is set"),
+                _ => hides(),
             },
+            KPACK_PATH | KPACK_PREFIX | KPACK_DISABLE => self.kpack_effect(variable),
             XNACK | SRAMECC if mode.is_none() => "neither 0 nor 1, which counts as unset".into(),
-            XNACK => {
-                let share = share(&|device| device.target.is_some_and(|t| t.xnack == mode));
-                format!("asks for xnack{sign} on {share}; the driver may refuse")
-            }
+            XNACK => match xnack.blocker.filter(|_| mode == Some(true)) {
+                Some(blocker @ XnackBlocker::Generation(_)) => {
+                    format!("no effect: {} keeps xnack off for the whole process", blocker.name())
+                }
+                Some(blocker @ XnackBlocker::Noretry(_)) => {
+                    format!("no effect: {} needs amdgpu.noretry=0 for xnack", blocker.name())
+                }
+                None => {
+                    let share = share(&|device| device.target.is_some_and(|t| t.xnack == mode));
+                    format!("sets xnack{sign} on {share}")
+                }
+            },
             SRAMECC => {
                 let share = share(&|device| device.target.is_some_and(|t| t.sramecc == mode));
                 format!("forces sramecc{sign} on {share}")
@@ -139,4 +203,8 @@ impl Environment {
             }
         }
     }
+}
+
+fn is_hip_list(variable: &str) -> bool {
+    [HIP_VISIBLE, CUDA_VISIBLE].contains(&variable)
 }

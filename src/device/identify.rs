@@ -13,7 +13,7 @@ const MAX_PARTITIONS: u32 = 8;
 const TOLERANCE: f64 = 0.04;
 
 /// A device for each node, as yet without a HIP index or an override.
-pub(super) fn devices(nodes: &[GpuNode], environment: &Environment) -> Vec<Device> {
+pub(super) fn devices(nodes: &[GpuNode], environment: &Environment, xnack: bool) -> Vec<Device> {
     let chips: Vec<_> = nodes.iter().map(Chip::new).collect();
     let mut numbers = HashMap::new();
     let mut sizes = vec![0; chips.len()];
@@ -27,7 +27,7 @@ pub(super) fn devices(nodes: &[GpuNode], environment: &Environment) -> Vec<Devic
     chips
         .iter()
         .zip(cards)
-        .map(|(chip, card)| chip.device(card, sizes[card], environment))
+        .map(|(chip, card)| chip.device(card, sizes[card], environment, xnack))
         .collect()
 }
 
@@ -44,7 +44,7 @@ pub(super) fn spelt_name(version: IsaVersion) -> String {
     format!("gfx{}{:x}{:x}", version.major, version.minor, version.stepping)
 }
 
-fn processor(node: &GpuNode) -> Option<&'static Processor> {
+pub(super) fn processor(node: &GpuNode) -> Option<&'static Processor> {
     let is_amd = node.vendor_id.is_none_or(|vendor| vendor == AMD_VENDOR_ID);
     let by_id = node.device_id.filter(|_| is_amd).and_then(isa::by_pci_id);
     let Some(number) = node.figures.gfx_target_version else { return by_id };
@@ -119,7 +119,13 @@ impl<'a> Chip<'a> {
         fitting
     }
 
-    fn device(&self, card: usize, nodes_on_card: usize, environment: &Environment) -> Device {
+    fn device(
+        &self,
+        card: usize,
+        nodes_on_card: usize,
+        environment: &Environment,
+        xnack: bool,
+    ) -> Device {
         let Self { node, processor, .. } = *self;
         let partitions = (self.is_slice || nodes_on_card > 1).then_some(nodes_on_card);
         let integrated = self.is_integrated();
@@ -137,7 +143,7 @@ impl<'a> Chip<'a> {
             .map(|gbps| (gbps, BandwidthSource::Published))
             .or(computed_gbps.map(|gbps| (gbps, BandwidthSource::Computed)))
             .unzip();
-        let target = processor.map(|processor| environment.target(processor, node.sramecc));
+        let target = processor.map(|processor| environment.target(processor, node.sramecc, xnack));
         let has_wgps = processor.is_some_and(|processor| processor.has_wgp_mode);
         Device {
             node: node.number,

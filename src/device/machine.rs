@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::xnack::Xnack;
 use super::{Damage, Device, DeviceError, Environment, Setting, Topology, identify, visibility};
 use crate::text::{count, join};
 
@@ -24,16 +25,20 @@ pub struct Machine {
     pub environment: Vec<Setting>,
     #[serde(skip)]
     pub(super) topology: Topology,
+    #[serde(skip)]
+    pub(crate) xnack: Xnack,
 }
 
 impl Machine {
     /// Reads a topology. It opens no device file, and a damaged node is no error.
     pub fn read(topology: &Topology, environment: &Environment) -> Result<Self, DeviceError> {
         let tree = topology.read()?;
-        let mut devices = identify::devices(&tree.gpus, environment);
-        visibility::apply(&mut devices, &tree, topology, environment);
+        let xnack = Xnack::of(&tree, environment.asks_for_xnack());
+        let mut devices = identify::devices(&tree.gpus, environment, xnack.is_on);
+        visibility::apply(&mut devices, &tree, topology, environment, xnack.is_on);
         Ok(Self {
-            environment: environment.settings(&devices),
+            environment: environment.settings(&devices, xnack),
+            xnack,
             devices,
             cpu_nodes: tree.cpus.len(),
             hidden_nodes: tree.hidden,
@@ -82,7 +87,10 @@ impl Machine {
             }
         } else if !self.devices.is_empty() {
             let causes: BTreeSet<_> = self.devices.iter().filter_map(|d| d.hidden_by).collect();
-            format!("every GPU is hidden by {}", join(causes, " or "))
+            let is_empty = |set: &Setting| set.value.is_empty() && causes.contains(&*set.variable);
+            let aside =
+                if self.environment.iter().any(is_empty) { ", which is set and empty" } else { "" };
+            format!("every GPU is hidden by {}{aside}", join(&causes, " or "))
         } else if !self.hidden_nodes.is_empty() {
             let nodes = count(self.hidden_nodes.len(), "node");
             format!("no AMD GPU is available: a container or batch job hides {nodes} in {root}")

@@ -22,6 +22,7 @@ mod properties;
 mod record;
 mod topology;
 mod visibility;
+mod xnack;
 
 use std::path::PathBuf;
 
@@ -31,6 +32,7 @@ pub use gfx_override::{Override, OverrideError, parse_override};
 pub use machine::Machine;
 pub use record::{BandwidthSource, Device, DriverFigures, PciAddress};
 pub use topology::{Damage, Topology};
+pub(crate) use xnack::XnackBlocker;
 
 /// Why there is no answer about a machine.
 #[derive(Debug, thiserror::Error)]

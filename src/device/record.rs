@@ -18,7 +18,7 @@ pub struct Device {
     #[serde(serialize_with = "processor_name")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub processor: Option<&'static Processor>,
-    /// The real target ID. The driver does not report xnack: it is off unless `HSA_XNACK` asks.
+    /// The real target ID. The driver does not report xnack, so that follows from its rules.
     pub target: Option<TargetId>,
     /// The target ID that the runtime loads code for: `target`, unless an override is set.
     /// Unknown if that override is malformed or names no known processor.

@@ -11,6 +11,7 @@ use super::properties::{InvalidProperty, Properties};
 use super::{DeviceError, DriverFigures, PciAddress};
 
 const SYSTEM_ROOT: &str = "/sys/class/kfd/kfd/topology";
+const SYSTEM_NORETRY: &str = "/sys/module/amdgpu/parameters/noretry";
 /// sysfs gives a file one page at most.
 const MAX_FILE_BYTES: u64 = 64 << 10;
 const SRAMECC_CAPABILITY: u64 = 0x0400_0000;
@@ -22,6 +23,7 @@ const DEVICE_HEAPS: [u32; 2] = [1, 2];
 pub struct Topology {
     pub(super) root: PathBuf,
     pub(super) dev: Option<PathBuf>,
+    noretry: PathBuf,
     /// A machine without the driver has no tree, which is an answer and no error.
     may_be_absent: bool,
 }
@@ -58,6 +60,8 @@ pub(super) struct Tree {
     pub gpus: Vec<GpuNode>,
     pub hidden: Vec<u32>,
     pub damaged: Vec<Damage>,
+    /// The driver's parameter, unless it is left to the driver.
+    pub noretry: Option<bool>,
 }
 
 pub(super) struct GpuNode {
@@ -76,12 +80,19 @@ pub(super) struct GpuNode {
 impl Topology {
     /// This machine's `/sys` and `/dev`.
     pub fn system() -> Self {
-        Self { root: SYSTEM_ROOT.into(), dev: Some("/dev".into()), may_be_absent: true }
+        Self {
+            root: SYSTEM_ROOT.into(),
+            dev: Some("/dev".into()),
+            noretry: SYSTEM_NORETRY.into(),
+            may_be_absent: true,
+        }
     }
 
     /// A copy of some machine's tree: a folder that holds `nodes/`. No device file is looked at.
+    /// A file `noretry` in it stands for the driver's parameter of that name.
     pub fn recorded(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), dev: None, may_be_absent: false }
+        let root: PathBuf = root.into();
+        Self { noretry: root.join("noretry"), root, dev: None, may_be_absent: false }
     }
 
     /// The tree that `ISA_INFO_TOPOLOGY` names, or else this machine's.
@@ -99,13 +110,21 @@ impl Topology {
         Some(self.dev.as_ref()?.join("dri").join(format!("renderD{}", minor?)))
     }
 
+    fn read_noretry(&self) -> Option<bool> {
+        match read_file(&self.noretry).ok()?.trim_ascii() {
+            b"0" => Some(false),
+            b"1" => Some(true),
+            _ => None,
+        }
+    }
+
     pub(super) fn read(&self) -> Result<Tree, DeviceError> {
         let folders = match numbered_entries(&self.root.join("nodes")) {
             Ok(folders) => folders,
             Err(error) if self.may_be_absent && error.kind() == ErrorKind::NotFound => Vec::new(),
             Err(cause) => return Err(DeviceError::Topology { root: self.root.clone(), cause }),
         };
-        let mut tree = Tree::default();
+        let mut tree = Tree { noretry: self.read_noretry(), ..Tree::default() };
         for (number, folder) in folders {
             let path = folder.join("properties");
             match read_node(number, &path) {
@@ -214,6 +233,10 @@ fn numbered_entries(folder: &Path) -> io::Result<Vec<(u32, PathBuf)>> {
 }
 
 fn read_properties(path: &Path) -> io::Result<Properties> {
+    Ok(Properties::parse(&read_file(path)?))
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a FIFO would wait for ever.
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("not a regular file"));
@@ -222,5 +245,5 @@ fn read_properties(path: &Path) -> io::Result<Properties> {
     if File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other("larger than any file that the driver writes"));
     }
-    Ok(Properties::parse(&bytes))
+    Ok(bytes)
 }

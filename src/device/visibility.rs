@@ -10,6 +10,7 @@ pub(super) fn apply(
     tree: &Tree,
     topology: &Topology,
     environment: &Environment,
+    xnack: bool,
 ) {
     let mut order = Vec::new();
     for (index, (device, node)) in devices.iter_mut().zip(&tree.gpus).enumerate() {
@@ -22,8 +23,10 @@ pub(super) fn apply(
         let number = order.len() + tree.cpus.partition_point(|&cpu| cpu < device.node);
         device.gfx_override = environment.override_for(number);
         if let Some(set) = &device.gfx_override {
-            device.claimed_target =
-                set.processor().ok().map(|claimed| environment.target(claimed, node.sramecc));
+            device.claimed_target = set
+                .processor()
+                .ok()
+                .map(|claimed| environment.target(claimed, node.sramecc, xnack));
         }
         order.push(index);
     }
@@ -50,7 +53,13 @@ fn select(
     }
     let mut chosen = Vec::new();
     for entry in list.split(',') {
-        let Some(index) = find(devices, offered, entry.trim()) else { break };
+        // HIP takes an index only as it would print it, so `0, 1` ends after 0.
+        let entry = if variable == ROCR_VISIBLE { entry.trim() } else { entry };
+        let is_misspelt = entry.parse::<usize>().is_ok_and(|index| index.to_string() != entry);
+        if is_misspelt && variable != ROCR_VISIBLE {
+            break;
+        }
+        let Some(index) = find(devices, offered, entry) else { break };
         if devices[index].hidden_by.take().is_some() {
             chosen.push(index);
         } else if variable == ROCR_VISIBLE {

@@ -2,21 +2,29 @@
 //!
 //! [`crate::processor`] takes any spelling. The lookups here take one form each.
 
+mod group;
+mod library;
 mod name_key;
+mod pasted;
 mod processor;
+mod releases;
 mod runtime;
 mod spelling;
 mod target;
 mod target_id;
 
+pub(crate) use group::{package_label, target_group};
+pub(crate) use library::{LibraryRole, RocmLibrary};
+pub(crate) use pasted::is_tool_line;
 pub use processor::{
     Agprs, Checked, Feature, InvalidWaveSize, IsaVersion, Lds, Matrix, Processor, Product,
     ProductKind, Sgprs, VgprFile, Vgprs, WaveSize,
 };
-use runtime::Runtime;
+pub(crate) use releases::Need;
+pub use releases::{ReleaseRange, Releases};
 pub use runtime::{InvalidRocmVersion, RocmVersion};
 pub use spelling::{Gpu, NameError};
-pub(crate) use spelling::{SPIRV_TARGET, unquoted};
+pub(crate) use spelling::{SPIRV_TARGET, is_gpu_word, unquoted};
 pub use target::Target;
 pub use target_id::TargetId;
 
@@ -59,10 +67,4 @@ pub fn by_pci_id(id: u16) -> Option<&'static Processor> {
         processor.pci_ids.iter().any(|range| range.contains(&id))
             || processor.products.iter().any(|product| product.pci_ids.contains(&id))
     })
-}
-
-/// The members of one of TheRock's target families, such as `gfx110X-all`, in any letter case.
-pub(crate) fn target_group(name: &str) -> Option<impl Iterator<Item = &'static Processor> + use<>> {
-    let (_, members) = TARGET_GROUPS.iter().find(|(group, _)| group.eq_ignore_ascii_case(name))?;
-    Some(members.iter().map(|&index| &PROCESSORS[index]))
 }

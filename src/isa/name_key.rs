@@ -1,7 +1,20 @@
 // The key under which a product is looked up. `build/database` includes this file too.
 
 /// Words that vendors and drivers add to a name without telling products apart.
-const FILLER: [&str; 8] = ["amd", "radeon", "instinct", "graphics", "tm", "r", "vf", "oam"];
+const FILLER: [&str; 12] = [
+    "amd",
+    "radeon",
+    "instinct",
+    "graphics",
+    "tm",
+    "r",
+    "vf",
+    "hf",
+    "oam",
+    "mxgpu",
+    "series",
+    "accelerator",
+];
 
 /// The bytes of `name` in lower case, without filler words, spaces or punctuation.
 pub(crate) fn name_key(name: &str) -> impl Iterator<Item = u8> {

@@ -73,6 +73,15 @@ pub struct Processor {
     /// The driver keeps xnack off, whatever a process asks.
     #[serde(skip)]
     pub(crate) xnack_stays_off: bool,
+    /// A process can turn xnack on, whatever the driver's parameter `noretry` is.
+    #[serde(skip)]
+    pub(crate) chooses_xnack: bool,
+    /// The driver leaves `noretry` off, and so xnack on, unless it is told otherwise.
+    #[serde(skip)]
+    pub(crate) retries_by_default: bool,
+    /// Current runtimes take only code that states no xnack setting.
+    #[serde(skip)]
+    pub(crate) refuses_xnack_setting: bool,
     /// One card can appear as several GPUs.
     #[serde(skip)]
     pub(crate) has_partitions: bool,
@@ -109,7 +118,10 @@ impl Processor {
 
     /// The other chips of its generic target, which are the only ones worth an override.
     pub(crate) fn siblings(&self) -> impl Iterator<Item = &'static Processor> {
-        self.generic().into_iter().flat_map(Processor::members).filter(move |other| *other != self)
+        // An override gives a version, and so cannot name a variant such as gfx1250-strict.
+        let has_own_version = |other: &&Processor| super::by_version(other.version) == Some(other);
+        let members = self.generic().into_iter().flat_map(Processor::members);
+        members.filter(move |other| *other != self).filter(has_own_version)
     }
 
     /// The warning for a processor whose figures no compiler has confirmed.
@@ -414,6 +426,8 @@ pub struct Product {
     pub gpus_per_card: u32,
     /// Enabled compute units.
     pub compute_units: Option<u32>,
+    /// Work-group processors of two CUs each, which is what HIP counts; null where there are none.
+    pub wgps: Option<u32>,
     /// PCI device ids. One id often covers several products.
     pub pci_ids: &'static [u16],
     /// Memory in GiB.

@@ -4,12 +4,15 @@ use std::str::FromStr;
 
 use super::name_key::name_key;
 use super::{
-    BY_ALIAS, BY_NAME, BY_PRODUCT, IsaVersion, PROCESSORS, Processor, Product, ProductKind,
-    ProductMatch, TargetId, by_name, by_pci_id, by_version, target_group,
+    BY_ALIAS, BY_CODENAME, BY_NAME, BY_PRODUCT, IsaVersion, PROCESSORS, Processor, Product,
+    ProductKind, ProductMatch, TARGET_GROUPS, TargetId, by_name, by_pci_id, by_version, pasted,
+    target_group,
 };
 
 /// No name is longer; the bound lets lookups work on the stack.
 const MAX_NAME_BYTES: usize = 128;
+/// No line that a tool prints about a GPU is longer.
+const MAX_LINE_BYTES: usize = 512;
 /// What `--offload-arch` calls SPIR-V.
 pub(crate) const SPIRV_TARGET: &str = "amdgcnspirv";
 const MAX_SUGGESTIONS: usize = 6;
@@ -97,36 +100,82 @@ impl FromStr for Gpu {
 
     fn from_str(text: &str) -> Result<Self, NameError> {
         let name = unquoted(text);
-        if let Some(processor) = by_name(name) {
-            return Ok(processor.into());
-        }
-        let mut buffer = [0; MAX_NAME_BYTES];
-        let lower = name.bytes().map(|byte| byte.to_ascii_lowercase());
-        let Some(lower) = collect_into(lower, &mut buffer) else {
-            return Err(NameError::Unknown { name: name.into(), suggestions: Vec::new() });
+        let error = match from_plain_name(name) {
+            Err(error @ NameError::Unknown { .. }) if name.len() <= MAX_LINE_BYTES => error,
+            named => return named,
         };
-        if let Some(gpu) = from_number_with_colons(lower) {
-            return Ok(gpu);
+        let line = name.to_ascii_lowercase();
+        match pasted::gpu(&line) {
+            Some(Err(NameError::Ambiguous { candidates, .. })) => {
+                Err(NameError::Ambiguous { name: name.into(), candidates })
+            }
+            Some(named) => named,
+            None if name.len() > MAX_NAME_BYTES => Err(error),
+            None => {
+                let key: String = name_key(pasted::subject(&line)).map(char::from).collect();
+                Err(NameError::Unknown { name: name.into(), suggestions: suggestions(&key) })
+            }
         }
-        let bare = without_triple(lower);
-        if bare == SPIRV_TARGET {
-            return Err(NameError::Spirv);
-        }
-        if let Some(target) = from_old_feature_syntax(bare) {
-            return Ok(target.into());
-        }
-        let (stem, features) =
-            bare.split_once(':').map_or((bare, None), |(stem, rest)| (stem, Some(rest)));
-        let mut gpu = match from_processor_name(stem.trim()) {
-            Some(target) => target.into(),
-            None => from_group_or_product(stem.trim(), name)?,
-        };
-        if let Some(features) = features {
-            gpu.target = with_features(gpu.target.processor, features)
-                .map_err(|reason| NameError::Feature { name: name.into(), reason })?;
-        }
-        Ok(gpu)
     }
+}
+
+/// A name with nothing around it. An unknown one gets no suggestions here.
+pub(super) fn from_plain_name(name: &str) -> Result<Gpu, NameError> {
+    let name = name.trim();
+    if let Some(processor) = by_name(name) {
+        return Ok(processor.into());
+    }
+    let unknown = || NameError::Unknown { name: name.into(), suggestions: Vec::new() };
+    let mut buffer = [0; MAX_NAME_BYTES];
+    let lower = name.bytes().map(|byte| byte.to_ascii_lowercase());
+    let lower = collect_into(lower, &mut buffer).ok_or_else(unknown)?;
+    if let Some(gpu) = from_number_with_colons(lower) {
+        return Ok(gpu);
+    }
+    // Both are marks of a tool's line, whose other words must not be taken for a name.
+    if lower.contains(['/', '[']) || pasted::after_label(lower).is_some() {
+        return Err(unknown());
+    }
+    let bare = without_triple(lower);
+    if bare == SPIRV_TARGET {
+        return Err(NameError::Spirv);
+    }
+    if let Some(target) = from_old_feature_syntax(bare) {
+        return Ok(target.into());
+    }
+    let (stem, features) =
+        bare.split_once(':').map_or((bare, None), |(stem, rest)| (stem, Some(rest)));
+    let mut gpu = match from_processor_name(stem.trim()) {
+        Some(target) => target.into(),
+        None => from_group_or_product(stem.trim(), name)?,
+    };
+    if let Some(features) = features {
+        gpu.target = with_features(gpu.target.processor, features)
+            .map_err(|reason| NameError::Feature { name: name.into(), reason })?;
+    }
+    Ok(gpu)
+}
+
+/// Whether one word of a path names a processor or a family: `gfx90a`, `gfx11xx`, `cdna3`, `MI300`.
+pub(crate) fn is_gpu_word(word: &str) -> bool {
+    if let Some((_, number)) =
+        word.split_at_checked(3).filter(|(gfx, _)| gfx.eq_ignore_ascii_case("gfx"))
+    {
+        // Three digits name a chip, even one that is newer than the database.
+        let digits = number.bytes().take_while(u8::is_ascii_digit).count();
+        let is_generation =
+            |processor: &Processor| number.starts_with(&processor.version.major.to_string());
+        return digits >= 3 || (digits > 0 && PROCESSORS.iter().any(is_generation));
+    }
+    let looks_like_one = word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && word.contains(|c: char| c.is_ascii_digit());
+    let mut buffer = [0; MAX_NAME_BYTES];
+    looks_like_one
+        && collect_into(name_key(word), &mut buffer).is_some_and(|key| {
+            BY_PRODUCT.contains_key(key)
+                || BY_CODENAME.contains_key(key)
+                || target_group(key).is_some()
+        })
 }
 
 /// `name` without the spaces, quotes or BOM that pasting brings along.
@@ -149,7 +198,9 @@ fn without_triple(name: &str) -> &str {
         name.strip_prefix("--offload-arch=").or(name.strip_prefix("device-")).unwrap_or(name);
     match name.split_once("-amd-amdhsa") {
         // Triples of 2026 carry the version themselves: amdgpu9.0a-amd-amdhsa.
-        Some((architecture, "" | "-")) => architecture.rsplit('-').next().unwrap_or(architecture),
+        Some((architecture, "" | "-" | "--" | "-unknown" | "-unknown-")) => {
+            architecture.rsplit('-').next().unwrap_or(architecture)
+        }
         Some((_, rest)) => rest.trim_start_matches("-unknown").trim_start_matches('-'),
         None => name,
     }
@@ -163,7 +214,10 @@ fn from_number_with_colons(name: &str) -> Option<Gpu> {
         return from_processor_name(&format!("gfx{major}{minor:x}{stepping:x}")).map(Gpu::from);
     }
     let hex = name.trim_matches(['[', ']']).strip_prefix("1002:").or(name.strip_prefix("0x"))?;
-    let id = u16::from_str_radix(hex, 16).ok()?;
+    from_pci_id(u16::from_str_radix(hex, 16).ok()?)
+}
+
+pub(super) fn from_pci_id(id: u16) -> Option<Gpu> {
     let processor = by_pci_id(id)?;
     let product = only(processor.products.iter().filter(|product| product.pci_ids.contains(&id)));
     Some(Gpu { target: processor.into(), product })
@@ -195,16 +249,28 @@ fn from_processor_name(name: &str) -> Option<TargetId> {
     if let Some(processor) = version.and_then(by_version) {
         return Some(processor.into());
     }
-    // `90a`, `gfx 90a`, `gfx11_generic` and `amdgpu9.0a`.
-    let (tail, ignored) = match name.strip_prefix("amdgpu") {
-        Some(tail) => (tail, Some(b'.')),
-        None => (name.trim_start_matches("gfx").trim_start_matches([' ', '-', '_']), None),
-    };
-    let tail = tail
-        .bytes()
-        .filter(|&byte| Some(byte) != ignored)
-        .map(|byte| if byte == b'_' { b'-' } else { byte });
+    if let Some(version) = name.strip_prefix("amdgpu") {
+        return from_triple_version(version).map(TargetId::from);
+    }
+    // `90a`, `gfx 90a` and `gfx11_generic`.
+    let tail = name.trim_start_matches("gfx").trim_start_matches([' ', '-', '_']);
+    let tail = tail.bytes().map(|byte| if byte == b'_' { b'-' } else { byte });
     by_name(collect_into("gfx".bytes().chain(tail), &mut [0; MAX_NAME_BYTES])?).map(TargetId::from)
+}
+
+/// What follows `amdgpu` in LLVM's triples: `9.0a` is a chip, `9.4` and `11` are generic targets,
+/// and `12.50s` is a chip's strict variant.
+fn from_triple_version(version: &str) -> Option<&'static Processor> {
+    let (major, rest) = version.split_once('.').unwrap_or((version, ""));
+    let generic = match rest.len() {
+        0 => by_name(&format!("gfx{major}-generic")),
+        1 => by_name(&format!("gfx{major}-{rest}-generic")),
+        _ => None,
+    };
+    generic.or_else(|| match rest.strip_suffix('s') {
+        Some(rest) => by_name(&format!("gfx{major}{rest}-strict")),
+        None => by_name(&format!("gfx{major}{rest}")),
+    })
 }
 
 fn from_group_or_product(stem: &str, name: &str) -> Result<Gpu, NameError> {
@@ -224,7 +290,8 @@ fn from_group_or_product(stem: &str, name: &str) -> Result<Gpu, NameError> {
         return Err(ambiguous(integrated.map(ToString::to_string).collect()));
     }
     let Some(&matches) = BY_PRODUCT.get(key) else {
-        return Err(NameError::Unknown { name: name.into(), suggestions: suggestions(key) });
+        let unknown = || NameError::Unknown { name: name.into(), suggestions: Vec::new() };
+        return BY_CODENAME.get(key).map(|&index| (&PROCESSORS[index]).into()).ok_or_else(unknown);
     };
     let processor = matches[0].0;
     if matches.iter().any(|found| found.0 != processor) {
@@ -282,8 +349,14 @@ fn suggestions(key: &str) -> Vec<&'static str> {
         let product = product_of(&matches[0]);
         (known.to_string(), product.codename.filter(|_| matches[0].2).unwrap_or(product.name))
     });
+    let families =
+        PROCESSORS.iter().map(|p| (name_key(p.family).map(char::from).collect(), p.family));
+    let groups =
+        TARGET_GROUPS.iter().map(|&(name, _)| (name_key(name).map(char::from).collect(), name));
     let mut ranked: Vec<_> = processors
         .chain(products)
+        .chain(families.filter(|(_, family)| !family.starts_with("GFX")))
+        .chain(groups.filter(|_| key.ends_with("all") || key.ends_with("gpu")))
         .map(|(known, shown)| {
             let is_begun = key.len() >= 4 && known.starts_with(key);
             (if is_begun { 0 } else { strsim::osa_distance(key, &known) }, shown)

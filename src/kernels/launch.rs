@@ -33,6 +33,11 @@ impl LaunchOptions {
         Self { dynamic_lds_bytes: bytes.into(), ..self }
     }
 
+    /// Whether it says anything about a launch.
+    pub(crate) fn states_anything(self) -> bool {
+        self.workgroup_size.is_some() || self.dynamic_lds_bytes.is_some()
+    }
+
     /// These options, with those of `other` for what they leave open.
     pub(crate) fn or(self, other: Self) -> Self {
         Self {

@@ -7,7 +7,7 @@ use super::policy::Policy;
 use super::{Finding, Rule};
 use crate::grouping::grouped;
 use crate::isa::Target;
-use crate::loader::{Binary, Reason};
+use crate::loader::Binary;
 use crate::scan::{Gap, Object, Place, ReadError, Summary};
 use crate::text::count;
 
@@ -38,33 +38,6 @@ pub(super) fn for_package(failures: Vec<(&Binary, Diagnostic)>) -> Diagnostic {
         whole.messages.push(format!("and {} in it", count(unnamed, "other file")));
     }
     whole
-}
-
-pub(super) fn too_new(policy: &Policy<'_>, binaries: &[Binary]) -> Vec<Finding> {
-    let rule = Rule::CodeObjectVersion;
-    let Some((enabled, rocm)) = policy.enabled(rule).zip(policy.config.rocm) else {
-        return Vec::new();
-    };
-    // A required target may be served by code that the request leaves out.
-    let all_code_counts = !policy.config.required.is_empty();
-    let mut findings = Vec::new();
-    for of_file in binaries.chunk_by(|a, b| a.place.file == b.place.file) {
-        let mut failures = Vec::new();
-        for binary in of_file {
-            let entries = binary.entries().filter(|entry| {
-                (all_code_counts || policy.request.selection().wants(entry.target))
-                    && !policy.is_exempt(rule, None, entry.target)
-            });
-            if let Some(reason) = Reason::too_new(entries, rocm) {
-                failures.push((binary, Diagnostic::new(reason.message, reason.fix)));
-            }
-        }
-        if !failures.is_empty() {
-            let place = Place::of_file(&of_file[0].place.file);
-            findings.push(for_package(failures).about_file(enabled, Some(place), None));
-        }
-    }
-    findings
 }
 
 /// For a code object with kernels whose occupancy is unknown.

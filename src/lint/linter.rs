@@ -106,7 +106,8 @@ impl Linter {
     ) -> Result<LintReport, LintError> {
         let policy = Policy::new(self, request);
         let mut run = Run::new(&policy)?;
-        let scanner = Scanner::for_request(request).keep_headers(policy.judges_whole_files());
+        let scanner =
+            Scanner::for_request(&run.request_to_scan()).keep_headers(policy.judges_whole_files());
         let summary =
             scanner.for_each(inputs, |object| Part::of(object, &policy), |part| run.add(part));
         Ok(run.finish(summary))

@@ -14,7 +14,7 @@ use crate::text::join;
 /// The GPUs on which every bundle must load.
 #[derive(Default)]
 pub(crate) struct Required {
-    targets: Vec<TargetId>,
+    pub(super) targets: Vec<TargetId>,
     spirv: bool,
     /// Each target family that was named, with its members.
     families: BTreeSet<String>,
@@ -56,7 +56,11 @@ impl Required {
     /// One finding for each file that has a binary which does not load somewhere.
     pub(super) fn missing(&self, policy: &Policy<'_>, binaries: &[Binary]) -> Vec<Finding> {
         let Some(enabled) = policy.enabled(Rule::MissingTarget) else { return Vec::new() };
-        let is_pool = |binary: &Binary| binary.bundles.iter().all(|bundle| bundle.is_pool);
+        // Code objects that were named one by one are each a pool.
+        let is_pool = |binary: &Binary| {
+            binary.is_loose()
+                && binary.entries().all(|entry| entry.location.place() == binary.place)
+        };
         let has_several_pools = binaries.iter().filter(|binary| is_pool(binary)).count() > 1;
         let mut findings = Vec::new();
         for of_file in binaries.chunk_by(|a, b| a.place.file == b.place.file) {

@@ -8,7 +8,11 @@ use super::finding::{Diagnostic, Findings};
 use super::kernel_rules::KERNEL_RULES;
 use super::policy::Policy;
 use super::required::Required;
-use super::{Finding, Level, LintError, LintReport, Outcome, Rule, file_rules};
+use super::{
+    Finding, Level, LintError, LintReport, Outcome, Rule, file_rules, partial_pool, refused,
+    release,
+};
+use crate::Request;
 use crate::diff::{Entry, Snapshot};
 use crate::isa::Target;
 use crate::loader::binaries;
@@ -47,6 +51,7 @@ impl Part {
             }
             findings.extend(missed_budgets(policy, &record));
         }
+        findings.extend(refused::finding(policy, &object));
         if has_unknown {
             findings.extend(file_rules::unknown_occupancy(policy, &object));
         }
@@ -88,6 +93,14 @@ impl<'a> Run<'a> {
         Ok(Self { policy, required, baseline, entries, findings, targets })
     }
 
+    /// The request, such that the code of required targets is judged even if it is not selected.
+    pub fn request_to_scan(&self) -> Request {
+        let mut request = self.policy.request.clone();
+        let required = self.required.targets.iter().map(|target| target.processor);
+        request.reading.selection.judged = required.collect();
+        request
+    }
+
     pub fn add(&mut self, part: Part) {
         self.targets.extend(part.target);
         self.findings.add_all(part.findings);
@@ -96,12 +109,13 @@ impl<'a> Run<'a> {
 
     pub fn finish(mut self, mut summary: Summary) -> LintReport {
         let policy = self.policy;
-        self.judge_files(&mut summary);
-        let (gate, summary) = self.judge_against_baseline(summary);
+        let unverified = self.judge_files(&mut summary);
+        let (gate, mut summary) = self.judge_against_baseline(summary);
         let nothing = summary.nothing().filter(|_| policy.setting(Rule::NoDeviceCode).is_some());
         let nothing_checked = nothing.clone().filter(|why| !self.has_told(why, &summary));
 
         let findings = self.findings.sorted();
+        refused::take_over_problems(&findings, &mut summary);
         let outcome = if !summary.problems.is_empty() {
             Outcome::Unreadable
         } else if nothing.is_some() {
@@ -123,7 +137,7 @@ impl<'a> Run<'a> {
             findings,
             known: gate.as_ref().map_or(0, |gate| gate.known),
             exempt: policy.exempt.load(Relaxed),
-            warnings: warnings(policy, &summary),
+            warnings: warnings(policy, &summary).into_iter().chain(unverified).collect(),
             summary,
             baseline: policy.config.baseline.clone().zip(gate),
         };
@@ -131,14 +145,20 @@ impl<'a> Run<'a> {
         report
     }
 
-    fn judge_files(&mut self, summary: &mut Summary) {
+    /// Returns what is unverified about the required release.
+    fn judge_files(&mut self, summary: &mut Summary) -> BTreeSet<String> {
+        let (policy, required) = (self.policy, &self.required.targets);
         let headers = std::mem::take(&mut summary.headers);
-        if self.policy.judges_whole_files() {
-            let binaries = binaries(&headers, &summary.split_libraries);
-            self.findings.add_all(self.required.missing(self.policy, &binaries));
-            self.findings.add_all(file_rules::too_new(self.policy, &binaries));
-        }
-        self.findings.add_all(file_rules::not_checked(self.policy, summary));
+        let binaries = match policy.judges_whole_files() {
+            true => binaries(&headers, &summary.split_libraries, &summary.companions),
+            false => Vec::new(),
+        };
+        let (refused, unverified) = release::judge(policy, required, &binaries);
+        self.findings.add_all(self.required.missing(policy, &binaries));
+        self.findings.add_all(refused);
+        self.findings.add_all(partial_pool::findings(policy, required, &binaries));
+        self.findings.add_all(file_rules::not_checked(policy, summary));
+        unverified
     }
 
     fn judge_against_baseline(&mut self, summary: Summary) -> (Option<Gate>, Summary) {

@@ -2,28 +2,46 @@
 
 use std::collections::BTreeSet;
 
-use crate::container::{Code, Header, Place, SplitLibrary};
-use crate::isa::SPIRV_TARGET;
+use super::libraries::Linkage;
+use crate::container::{Code, Header, Location, Place, SplitLibrary};
+use crate::isa::{SPIRV_TARGET, TargetId};
 
-/// What loads or fails as a whole: a library, a program, an object, or the loose code objects of
-/// one input.
+/// What loads or fails as a whole: a library, a program, an object, or a pool of loose code objects.
 #[derive(Clone, Debug)]
 pub(crate) struct Binary {
-    /// For loose code objects, the input that holds them.
+    /// For loose code objects, the folder or input that holds them.
     pub place: Place,
     /// Each needs an entry for the device. There are none if no kpack archive was found.
     pub bundles: Vec<Bundle>,
     /// Where it looks for kpack archives, if its device code is in them.
     pub split: Option<SplitLibrary>,
+    pub linkage: Linkage,
 }
 
 /// Entries out of which a loader picks.
 #[derive(Clone, Debug)]
 pub(crate) struct Bundle {
-    /// Whether these are separate files, of which the program opens any that suit the device.
+    /// Whether these are separate files or pieces of data, of which the program opens any that
+    /// suit the device.
     pub is_pool: bool,
     /// In the loader's order.
     pub entries: Vec<Header>,
+    /// The Tensile indexes in the folders of a pool's entries.
+    pub indexes: Vec<Location>,
+    /// For loose objects whose paths name no GPU, the targets of the input's other loose objects.
+    /// Nothing ties such objects to a library, so a GPU that one of those serves can do without.
+    pub targets_nearby: Vec<TargetId>,
+}
+
+impl Bundle {
+    pub fn new(entries: Vec<Header>, is_pool: bool) -> Self {
+        Self { is_pool, entries, indexes: Vec::new(), targets_nearby: Vec::new() }
+    }
+
+    /// Whether it is the pool of code that a host file keeps as data.
+    pub fn is_embedded(&self) -> bool {
+        self.entries.first().is_some_and(|entry| entry.location.embedded().is_some())
+    }
 }
 
 impl Binary {
@@ -37,9 +55,25 @@ impl Binary {
         self.split.is_some() || self.entries().any(|entry| entry.code != Code::Uncompiled)
     }
 
+    /// Whether it is no one file, but a pool of them.
+    pub fn is_loose(&self) -> bool {
+        self.bundles.iter().any(|bundle| bundle.is_pool && !bundle.is_embedded())
+    }
+
     /// The targets that any bundle has, oldest first.
     pub fn targets(&self) -> Vec<String> {
         labels(self.entries())
+    }
+}
+
+impl Header {
+    /// Whether it loads without a further step of the build.
+    pub(crate) fn is_linked(&self) -> bool {
+        match self.code {
+            Code::Machine { relocatable, .. } => !relocatable,
+            Code::Spirv => true,
+            Code::Uncompiled => false,
+        }
     }
 }
 

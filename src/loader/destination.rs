@@ -1,11 +1,9 @@
 //! A GPU that code is to load on.
 
-use std::collections::HashSet;
-
-use super::{Loader, binaries};
-use crate::container::{Header, Item};
-use crate::device::{DeviceError, Environment, Machine, Override, Topology};
-use crate::isa::{Gpu, NameError, Processor, Product, ProductKind, TargetId};
+use super::{Loader, binaries, picks};
+use crate::container::{Header, Item, KpackSearch};
+use crate::device::{DeviceError, Environment, Machine, Override, Topology, XnackBlocker};
+use crate::isa::{Gpu, NameError, Processor, Product, ProductKind, RocmVersion, TargetId};
 
 /// A GPU that code is to load on: one of a machine's, or one that was named.
 #[derive(Clone, Debug)]
@@ -24,6 +22,8 @@ pub struct Destination {
     /// The number that selects it in `HIP_VISIBLE_DEVICES`.
     pub(crate) selector: Option<usize>,
     pub(crate) is_integrated: bool,
+    pub(crate) kpack_search: KpackSearch,
+    xnack_blocker: Option<XnackBlocker>,
 }
 
 impl Destination {
@@ -38,7 +38,9 @@ impl Destination {
         let gfx_override = gfx_override
             .and_then(|value| Environment::default().with_override(value).common_override());
         let claimed = match &gfx_override {
-            Some(set) => set.processor().ok().map(|processor| posing_as(target, processor)),
+            Some(set) => {
+                set.processor().ok().map(|other| Loader::new(target, None).posing_as(other).device)
+            }
             None => Some(target),
         };
         let products = gpu.product.map_or(target.processor.products, std::slice::from_ref);
@@ -49,6 +51,8 @@ impl Destination {
             hip_index: None,
             claimed,
             selector: None,
+            kpack_search: KpackSearch::default(),
+            xnack_blocker: XnackBlocker::of(target.processor, None),
             is_integrated: !products.is_empty()
                 && products.iter().all(|product| product.kind != ProductKind::Discrete),
         }
@@ -61,9 +65,9 @@ impl Destination {
     ) -> Result<(Machine, Vec<Self>), DeviceError> {
         let machine = Machine::read(topology, environment)?;
         // A new list replaces the one that is set, so it counts the devices that HIP starts from.
-        let unlisted =
-            environment.clone().with("HIP_VISIBLE_DEVICES", "").with("CUDA_VISIBLE_DEVICES", "");
-        let candidates = Machine::read(topology, &unlisted)?.devices;
+        let candidates = Machine::read(topology, &environment.without_hip_list())?.devices;
+        let (archives, replaced_by) = environment.kpack_archives();
+        let kpack_search = KpackSearch { archives, replaced_by };
         let destinations = machine.visible().into_iter().map(|device| Self {
             target: device.target,
             product: device.product,
@@ -72,27 +76,32 @@ impl Destination {
             claimed: device.claimed_target,
             selector: candidates.iter().find(|d| d.node == device.node).and_then(|d| d.hip_index),
             is_integrated: device.integrated == Some(true),
+            kpack_search: kpack_search.clone(),
+            xnack_blocker: machine.xnack.blocker,
         });
         let destinations = destinations.collect();
         Ok((machine, destinations))
     }
 
+    /// The runtime of `rocm` on this GPU, were that to report `target`.
+    pub(crate) fn loader(&self, target: TargetId, rocm: Option<RocmVersion>) -> Loader {
+        Loader { xnack_blocker: self.xnack_blocker, ..Loader::new(target, rocm) }
+    }
+
     /// Leaves selected only the code objects that this GPU would pick.
     pub(crate) fn deselect_what_it_passes_over(&self, items: &mut [Item]) {
-        let (mut headers, mut split_libraries) = (Vec::new(), Vec::new());
+        let (mut headers, mut split_libraries, mut companions) = (vec![], vec![], vec![]);
         for item in items.iter() {
             headers.extend(Header::of(item));
-            if let Item::SplitLibrary(library) = item {
-                split_libraries.push(library.clone());
+            match item {
+                Item::SplitLibrary(library) => split_libraries.push(library.clone()),
+                Item::Companion(companion) => companions.push(companion.clone()),
+                _ => {}
             }
         }
-        let (binaries, mut picks) = (binaries(&headers, &split_libraries), HashSet::new());
-        if let Some(claimed) = self.claimed {
-            for binary in &binaries {
-                let picked = Loader::new(claimed, None).load(binary).picked;
-                picks.extend(picked.into_iter().map(|(_, entry)| &entry.location));
-            }
-        }
+        let binaries = binaries(&headers, &split_libraries, &companions);
+        let loader = self.claimed.map(|claimed| self.loader(claimed, None));
+        let picks = picks(&binaries, loader.as_slice());
         for item in items {
             if let Item::Object(object) = item
                 && !picks.contains(&object.location)
@@ -102,18 +111,13 @@ impl Destination {
         }
     }
 
-    /// The real chip, if code for `other` could come to run on it in place of its own.
-    pub(crate) fn stands_in_for(&self, other: &Processor) -> Option<&'static Processor> {
+    /// The real chip, if code for `other` runs on it, or could under an override.
+    pub(crate) fn may_run(&self, other: &Processor) -> Option<&'static Processor> {
         let real = self.target?.processor;
         let is_related = |own: &'static Processor| {
             own.runs_code_of(other) || own.siblings().any(|sibling| sibling == other)
         };
         let may_run = is_related(real) || self.claimed.is_some_and(|t| is_related(t.processor));
-        (may_run && real != other).then_some(real)
+        may_run.then_some(real)
     }
-}
-
-/// What `device` reports under an override for `processor`.
-pub(crate) fn posing_as(device: TargetId, processor: &'static Processor) -> TargetId {
-    TargetId::new(processor, device.sramecc, device.xnack).as_device()
 }

@@ -1,29 +1,42 @@
 //! Groups the code of a scan into binaries and bundles.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Binary, Bundle};
-use crate::container::{Code, Format, Header, Location, Place, SplitLibrary, library_of};
+use super::tensile::Indexes;
+use super::{Binary, Bundle, Hosts, pool};
+use crate::container::{
+    Code, Companion, Format, Header, Location, Place, SplitLibrary, library_of,
+};
 use crate::grouping::IndexMap;
+use crate::isa::TargetId;
 
 /// What the entries of one bundle have in common, beside their binary.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum BundleKey {
     Pool,
+    /// A host file keeps them as plain data.
+    Embedded,
     InFile(Location),
     /// Such a bundle is spread over one kpack archive for each target.
     Kpack(String),
 }
 
 /// The binaries that `headers` belong to, sorted by their place.
-pub(crate) fn binaries(headers: &[Header], split_libraries: &[SplitLibrary]) -> Vec<Binary> {
+pub(crate) fn binaries(
+    headers: &[Header],
+    split_libraries: &[SplitLibrary],
+    companions: &[Companion],
+) -> Vec<Binary> {
     let mut libraries: HashMap<&str, Vec<Place>> = HashMap::default();
     let mut binaries = BTreeMap::new();
     for library in split_libraries {
         let place = library.location.binary();
-        libraries.entry(&library.key).or_default().push(place.clone());
+        let owners = libraries.entry(&library.key).or_default();
+        // One that a variable redirects takes nothing from archives that merely lie about.
+        owners.extend(library.redirected_by.is_none().then(|| place.clone()));
         binary_at(&mut binaries, place).split = Some(library.clone());
     }
 
@@ -35,30 +48,45 @@ pub(crate) fn binaries(headers: &[Header], split_libraries: &[SplitLibrary]) -> 
     }
     let mut pools: IndexMap<Place, Vec<Header>> = IndexMap::default();
     for ((place, key), entries) in bundles {
-        let is_loose = match key {
-            BundleKey::Pool => true,
-            BundleKey::InFile(_) => entries.iter().all(|entry| is_named_for(entry, &place)),
-            BundleKey::Kpack(_) => false,
-        };
-        if is_loose {
-            pools.entry(Place::of_file(entries[0].location.input())).or_default().extend(entries);
-        } else {
-            binary_at(&mut binaries, place).bundles.push(Bundle { is_pool: false, entries });
+        match key {
+            BundleKey::Pool => pools.entry(place).or_default().extend(entries),
+            BundleKey::InFile(_) if entries.iter().all(is_picked_by_name) => {
+                pools.entry(pool::place_of(&entries[0].location)).or_default().extend(entries)
+            }
+            BundleKey::Embedded | BundleKey::InFile(_) | BundleKey::Kpack(_) => {
+                let binary = binary_at(&mut binaries, place);
+                binary.bundles.push(Bundle::new(entries, key == BundleKey::Embedded));
+            }
         }
     }
-    for (place, entries) in pools {
-        binary_at(&mut binaries, place).bundles.push(Bundle { is_pool: true, entries });
+    let mut loose_targets: HashMap<Arc<str>, BTreeSet<TargetId>> = HashMap::default();
+    for entry in pools.values().flatten().filter(|entry| entry.is_linked()) {
+        loose_targets.entry(Arc::clone(entry.location.input())).or_default().extend(entry.target);
     }
-    binaries.into_values().collect()
+    let indexes = Indexes::new(companions);
+    for (place, entries) in pools {
+        let mut pool = Bundle::new(entries, true);
+        pool.indexes = indexes.beside(&pool.entries);
+        if !pool.entries.iter().any(|entry| pool::names_a_gpu(&entry.location)) {
+            pool.targets_nearby.extend(loose_targets.get(&place.file).into_iter().flatten());
+        }
+        binary_at(&mut binaries, place).bundles.push(pool);
+    }
+    let mut binaries: Vec<_> = binaries.into_values().collect();
+    Hosts::new(companions).link(&mut binaries);
+    binaries
 }
 
 /// The bundles that `header` is an entry of: one, unless copies of a library share an archive.
 fn keys_of(header: &Header, libraries: &HashMap<&str, Vec<Place>>) -> Vec<(Place, BundleKey)> {
-    let input = Place::of_file(header.location.input());
-    let Some(bundle) = header.location.bundle() else {
-        // Loose bitcode and assembly are by-products or input of a build, which nothing would load.
-        let may_load = header.code != Code::Uncompiled;
-        return Vec::from_iter(may_load.then_some((input, BundleKey::Pool)));
+    let location = &header.location;
+    // Loose bitcode and assembly are by-products or input of a build, which nothing would load.
+    let may_load = header.code != Code::Uncompiled;
+    if location.embedded().is_some() {
+        return Vec::from_iter(may_load.then(|| (location.binary(), BundleKey::Embedded)));
+    }
+    let Some(bundle) = location.bundle() else {
+        return Vec::from_iter(may_load.then(|| (pool::place_of(location), BundleKey::Pool)));
     };
     if bundle.format() != Format::KpackBundle {
         return vec![(bundle.binary(), BundleKey::InFile(bundle))];
@@ -68,20 +96,25 @@ fn keys_of(header: &Header, libraries: &HashMap<&str, Vec<Place>>) -> Vec<(Place
         (Some(host), _) => vec![host.binary()],
         // The archives of one library can come from several inputs, such as one wheel a target.
         (None, Some(places)) => places.clone(),
-        (None, None) => vec![Place { member: Some(library.into()), ..input }],
+        (None, None) => {
+            vec![Place { member: Some(library.into()), ..Place::of_file(location.input()) }]
+        }
     };
     owners.into_iter().map(|owner| (owner, BundleKey::Kpack(bundle.name().into()))).collect()
 }
 
 /// Whether `entry` is in a file such as `Library_gfx942.co`, which a program picks by its name, as
 /// it does a loose code object.
-fn is_named_for(Header { location, target, .. }: &Header, place: &Place) -> bool {
-    let path = place.member.as_deref().or(place.file.strip_prefix(&**location.input()));
+fn is_picked_by_name(Header { location, target, .. }: &Header) -> bool {
     location.host().is_none()
-        && path.zip(*target).is_some_and(|(path, target)| path.contains(target.processor.name))
+        && target.is_some_and(|target| pool::is_named_for(location, target.processor))
 }
 
 fn binary_at(binaries: &mut BTreeMap<Place, Binary>, place: Place) -> &mut Binary {
-    let empty = |place: &Place| Binary { place: place.clone(), bundles: Vec::new(), split: None };
-    binaries.entry(place).or_insert_with_key(empty)
+    binaries.entry(place).or_insert_with_key(|place| Binary {
+        place: place.clone(),
+        bundles: Vec::new(),
+        split: None,
+        linkage: Default::default(),
+    })
 }

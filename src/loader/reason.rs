@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::binary::labels;
 use super::{Binary, Bundle, Loader};
-use crate::container::{Code, Header, SplitLibrary, TARGET_PLACEHOLDER};
-use crate::isa::{Processor, RocmVersion, TargetId};
+use crate::container::{SplitLibrary, TARGET_PLACEHOLDER};
+use crate::device::XnackBlocker;
+use crate::isa::{Need, Processor};
 use crate::text::{count, join, thousands};
 
 /// What clang builds for when it is given no target.
@@ -24,7 +25,7 @@ pub enum Cause {
     Processor,
     /// The code needs the other sramecc setting.
     Sramecc,
-    /// The code needs the other xnack setting.
+    /// The code needs the other xnack setting, or states one for a GPU that takes none.
     Xnack,
     /// Generic code has a version that the runtime refuses.
     GenericVersion,
@@ -34,22 +35,36 @@ pub enum Cause {
     MissingArchive,
     /// `HSA_OVERRIDE_GFX_VERSION` is malformed, or hides code that would load.
     Override,
-    /// The code is bitcode or source, and has yet to be linked.
+    /// The code is bitcode, source or a relocatable object, and has yet to be linked.
     NotLinked,
     /// The device's processor could not be identified.
     UnknownDevice,
+    /// The ROCm release does not know the processor.
+    UnsupportedGpu,
+    /// The ROCm release cannot expand the compressed bundle.
+    BundleFormat,
+    /// The file links to the HIP library of another ROCm release.
+    HipLibrary,
+    /// No one ROCm release has all that the code needs.
+    NoRelease,
+    /// The code uses a symbol that it does not define.
+    UndefinedSymbol,
+    /// The code has no metadata note.
+    NoMetadata,
+    /// The metadata lists a kernel whose descriptor is not exported.
+    KernelNotFound,
+    /// A Tensile folder has code for the processor, and no index.
+    MissingIndex,
 }
 
 impl Cause {
-    /// How close an entry with this cause is to loading. A bundle's closest gives its cause.
+    /// How close an entry with this cause is to being picked. A bundle's closest gives its cause.
     pub(crate) fn nearness(self) -> u8 {
         match self {
-            Self::Processor | Self::MissingArchive | Self::Override | Self::UnknownDevice => 0,
-            Self::Sramecc => 1,
-            Self::Xnack => 2,
             Self::GenericVersion => 3,
-            Self::CodeObjectVersion => 4,
-            Self::NotLinked => 5,
+            Self::Xnack => 2,
+            Self::Sramecc => 1,
+            _ => 0,
         }
     }
 }
@@ -67,41 +82,6 @@ pub struct Reason {
     pub fix: String,
     /// How many bundles it stops.
     pub bundles: usize,
-}
-
-impl Reason {
-    /// Why `rocm` cannot load some of `entries` on any device; `None` if none is too new.
-    pub(crate) fn too_new<'a>(
-        entries: impl IntoIterator<Item = &'a Header>,
-        rocm: RocmVersion,
-    ) -> Option<Self> {
-        let entries: Vec<_> = entries.into_iter().filter(|e| e.is_too_new_for(rocm)).collect();
-        let version_of = |entry: &&Header| match entry.code {
-            Code::Machine { version, .. } => version,
-            _ => 0,
-        };
-        let (version, most) =
-            (entries.iter().map(version_of).max()?, rocm.max_code_object_version());
-        let portable = labels(entries.iter().copied().filter(|entry| entry.is_portable()));
-        let (mut faults, mut steps) = (Vec::new(), Vec::new());
-        if !portable.is_empty() && rocm.min_generic_version().is_none() {
-            faults.push(format!("ROCm {rocm} does not know the target {}", portable.join(", ")));
-            steps.push("an --offload-arch for each processor".to_owned());
-        }
-        if version > most {
-            faults
-                .push(format!("this is code object v{version}, and ROCm {rocm} stops at v{most}"));
-            steps.push(format!("-mcode-object-version={most}"));
-        }
-        let newer = RocmVersion::first_to_load(version, !portable.is_empty())
-            .map_or("a newer ROCm".into(), |first| format!("ROCm {first} or later"));
-        Some(Self {
-            cause: Cause::CodeObjectVersion,
-            message: faults.join("; "),
-            fix: format!("rebuild with {}, or use {newer}", steps.join(" and ")),
-            bundles: entries.len(),
-        })
-    }
 }
 
 impl Binary {
@@ -136,11 +116,10 @@ impl Binary {
 }
 
 impl Loader {
-    /// The one reason for all `bundles` of `binary` that fail through `cause`.
-    pub(crate) fn reason(&self, cause: Cause, binary: &Binary, bundles: &[&Bundle]) -> Reason {
-        let (device, processor) = (self.device, self.device.processor);
+    /// The one reason for all `bundles` of `binary` that have no match, through `cause`.
+    pub(super) fn reason(&self, cause: Cause, binary: &Binary, bundles: &[&Bundle]) -> Reason {
+        let processor = self.device.processor;
         let entries = || bundles.iter().flat_map(|bundle| &bundle.entries);
-        let near = || entries().filter(|entry| self.kinship(entry).is_some());
         let is_partial = bundles.len() < binary.bundles.len();
         if let Some(library) =
             binary.split.as_ref().filter(|_| cause == Cause::Processor && !is_partial)
@@ -148,41 +127,24 @@ impl Loader {
         {
             return reason;
         }
-        let rebuild_for = |target: TargetId| format!("rebuild with --offload-arch={target}");
-        let too_new =
-            || Reason::too_new(near(), self.rocm.filter(|_| cause == Cause::CodeObjectVersion)?);
-        let (mut message, fix) = match (cause, too_new()) {
-            (_, Some(Reason { message, fix, .. })) => (message, fix),
-            (Cause::Xnack | Cause::Sramecc, _) => {
-                let (feature, is_on) = match cause {
-                    Cause::Xnack => ("xnack", device.xnack == Some(true)),
-                    _ => ("sramecc", device.sramecc == Some(true)),
-                };
-                let (has, needs) = if is_on { ('+', '-') } else { ('-', '+') };
-                let either = format!(
-                    "{}, which loads in either {feature} mode",
-                    rebuild_for(processor.into())
-                );
-                let can_switch = cause == Cause::Xnack && (is_on || !processor.xnack_stays_off);
-                (
-                    format!(
-                        "the device has {feature}{has}, and the code needs {feature}{needs}: it is for {}",
-                        labels(near()).join(", ")
-                    ),
-                    match can_switch {
-                        true => format!("set HSA_XNACK={}, or {either}", u8::from(!is_on)),
-                        false => either,
-                    },
-                )
-            }
-            (Cause::GenericVersion, _) => (
+        let near = labels(entries().filter(|entry| self.kinship(entry).is_some())).join(", ");
+        let rebuild = format!("rebuild with --offload-arch={processor}");
+        let (mut message, fix) = match cause {
+            Cause::Xnack if self.refuses_xnack_setting(binary) => (
                 format!(
-                    "the code for {} has no generic version that the runtime accepts",
-                    labels(near()).join(", ")
+                    "since July 2026 the runtime refuses code with an xnack setting on {processor}, and this is for {near}"
                 ),
+                format!("{rebuild}, or use {}", Need::XnackSettingOnApu.releases()),
+            ),
+            Cause::Xnack => {
+                let (message, rebuild) = other_mode("xnack", self.device.xnack, &near, &rebuild);
+                (message, self.xnack_fix(rebuild))
+            }
+            Cause::Sramecc => other_mode("sramecc", self.device.sramecc, &near, &rebuild),
+            Cause::GenericVersion => (
+                format!("the code for {near} has no generic version that the runtime accepts"),
                 format!(
-                    "rebuild with -mcode-object-version=6 and a current compiler, or {}",
-                    rebuild_for(processor.into())
+                    "rebuild with -mcode-object-version=6 and a current compiler, or {rebuild}"
                 ),
             ),
             _ => (
@@ -190,13 +152,12 @@ impl Loader {
                     others if others.is_empty() => format!("no code for {processor}"),
                     others => format!("no code for {processor}, only for {others}"),
                 },
-                binary.advice(
-                    &[processor],
-                    self.rocm.is_none_or(|rocm| rocm.min_generic_version().is_some()),
-                ),
+                binary.advice(&[processor], self.takes_generic_code(binary)),
             ),
         };
-        if let Some(first) = entries().next().filter(|_| is_partial) {
+        if is_partial && bundles.iter().all(|bundle| bundle.is_embedded()) {
+            message += ", in the code that it keeps as data";
+        } else if let Some(first) = entries().next().filter(|_| is_partial) {
             let place = first.location.bundle().unwrap_or_else(|| first.location.clone());
             message += &format!(
                 ", in {} of {} (first: {place})",
@@ -206,6 +167,44 @@ impl Loader {
         }
         Reason { cause, message, fix, bundles: bundles.len() }
     }
+
+    /// Whether the release, or else the HIP that `binary` links to, could load generic code.
+    fn takes_generic_code(&self, binary: &Binary) -> bool {
+        let Some(generic) = self.device.processor.generic() else { return false };
+        let releases = Need::processor(generic).releases();
+        match (self.rocm, &binary.linkage.hip) {
+            (Some(rocm), _) => !releases.rules_out(rocm),
+            (None, Some(link)) => releases.and(link.need().releases()).possible.is_some(),
+            (None, None) => true,
+        }
+    }
+
+    fn xnack_fix(&self, rebuild: String) -> String {
+        match self.xnack_blocker {
+            _ if self.device.xnack == Some(true) => format!("set HSA_XNACK=0, or {rebuild}"),
+            None => format!("set HSA_XNACK=1, or {rebuild}"),
+            Some(blocker @ XnackBlocker::Noretry(_)) => format!(
+                "boot with amdgpu.noretry=0, as HSA_XNACK cannot turn xnack on for {}, or {rebuild}",
+                blocker.name()
+            ),
+            Some(_) if self.device.processor.xnack_stays_off => rebuild,
+            Some(blocker @ XnackBlocker::Generation(_)) => format!(
+                "run with HSA_XNACK=1 in a container without the {}, which keeps xnack off for the whole process even if a variable hides it, or {rebuild}",
+                blocker.name()
+            ),
+        }
+    }
+}
+
+/// The message and the fix for code that needs the other setting of `feature` than the device has.
+fn other_mode(feature: &str, device: Option<bool>, near: &str, rebuild: &str) -> (String, String) {
+    let (has, needs) = if device == Some(true) { ('+', '-') } else { ('-', '+') };
+    (
+        format!(
+            "the device has {feature}{has}, and the code needs {feature}{needs}: it is for {near}"
+        ),
+        format!("{rebuild}, which loads in either {feature} mode"),
+    )
 }
 
 /// The reason, if an archive that could hold code for `processor` is not installed.
@@ -220,6 +219,7 @@ fn missing_archive(
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
         let own = [Some(processor.name), processor.generic_target, Some(&family)];
         path.contains(TARGET_PLACEHOLDER)
+            || library.redirected_by.is_some()
             || (library.missing.contains(path)
                 && (!name.contains("gfx") || own.iter().flatten().any(|own| name.contains(own))))
     };
@@ -236,13 +236,15 @@ fn missing_archive(
         targets if targets.is_empty() => "none was found".into(),
         targets => format!("those found are for {}, not {processor}", targets.join(", ")),
     };
-    Some(Reason {
-        cause: Cause::MissingArchive,
-        message: format!(
-            "its device code is in kpack archives, and {found}; tried {}",
-            tried.join(", ")
+    let mut message = format!("its device code is in kpack archives, and {found}");
+    if !tried.is_empty() {
+        message += &format!("; tried {}", tried.join(", "));
+    }
+    let fix = match library.redirected_by {
+        Some(variable) => format!(
+            "correct or unset {variable}, which keeps the runtime from the library's own archives"
         ),
-        fix: format!("install the package that holds the archive for {processor}"),
-        bundles: binary.bundles.len(),
-    })
+        None => format!("install the package that holds the archive for {processor}"),
+    };
+    Some(Reason { cause: Cause::MissingArchive, message, fix, bundles: binary.bundles.len() })
 }

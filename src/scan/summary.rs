@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Location, Problem, Unexamined};
 use crate::code_object::Selection;
-use crate::container::{Clang, Exclusions, Header, Item, SplitLibrary};
+use crate::container::{Clang, Companion, Exclusions, Header, Item, SplitLibrary};
 use crate::isa::Target;
 
 /// The totals of a scan, and what it could not examine.
@@ -49,6 +49,8 @@ pub struct Summary {
     pub(crate) headers: Vec<Header>,
     #[serde(skip)]
     pub(crate) split_libraries: Vec<SplitLibrary>,
+    #[serde(skip)]
+    pub(crate) companions: Vec<Companion>,
     /// Symbolic links to a folder above the input, and so to something unread.
     #[serde(skip)]
     pub(crate) links_not_followed: Vec<PathBuf>,
@@ -75,6 +77,7 @@ impl Summary {
             Item::NotSelected(header) => self.other_targets.extend(header.target()),
             Item::Unexamined(unexamined) => self.unexamined.push(unexamined),
             Item::SplitLibrary(library) => self.split_libraries.push(library),
+            Item::Companion(companion) => self.companions.push(companion),
             Item::Problem(problem) => self.problems.push(problem),
         }
     }

@@ -6,7 +6,7 @@ use crate::build::{bundle, fixture, folder, host, kpack, patched, split_library}
 use crate::support::{Run, command, fixtures, isa_info, isa_info_in};
 
 /// A code object relabelled with an `EF_AMDGPU_MACH` number, for any settings.
-fn code_for(machine: u8) -> Vec<u8> {
+pub fn code_for(machine: u8) -> Vec<u8> {
     let features = if machine == 0x36 { 0 } else { 5 };
     patched(fixture("v6.co"), 48, &[machine, features])
 }

@@ -30,6 +30,7 @@ fn version_1_reads_the_same_however_it_is_saved() {
         let expected = [
             "regression gfx90a 1 wave per SIMD at 128 work-items, limited by LDS, under the minimum of 2",
             "regression gfx90a 84 VGPRs, over the budget of 64 VGPRs",
+            "code-object-version null ROCm 6.2 cannot expand compressed bundles of format 3",
         ];
         assert_eq!(messages, expected);
         assert_eq!((&run.json()["known"], &run.json()["exempt"]), (&3.into(), &1.into()));

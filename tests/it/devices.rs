@@ -126,16 +126,45 @@ fn variables_filter_and_reorder() {
         "null 0 null"
     );
     assert_eq!(order(&[("HIP_VISIBLE_DEVICES", "1,1,2,-1,0")]), "null 0 1");
-    assert_eq!(order(&[("HIP_VISIBLE_DEVICES", ""), ("CUDA_VISIBLE_DEVICES", "2")]), "null null 0");
+    assert_eq!(order(&[("CUDA_VISIBLE_DEVICES", "2")]), "null null 0");
+    assert_eq!(order(&[("ROCR_VISIBLE_DEVICES", "0, 1")]), "0 1 null");
+    for list in ["0, 1", "0,01", "0,+1", "0,,1"] {
+        assert_eq!(order(&[("HIP_VISIBLE_DEVICES", list)]), "0 null null", "{list}");
+    }
+}
+
+#[test]
+fn an_empty_list_hides_every_gpu_since_rocm_5_6() {
+    for variable in ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"] {
+        let empty = [(variable, "")];
+        run(&desktop(), &empty, &["devices", "--offload-arch"]).exits(3).says("set and empty");
+        let server = tree(&[&mi210()]);
+        run(&server, &empty, &["compat", "v5.co", "--rocm", "5.6"]).exits(3);
+        run(&server, &empty, &["compat", "v5.co", "--rocm", "5.5"]).exits(0);
+    }
+    let both = [("HIP_VISIBLE_DEVICES", ""), ("CUDA_VISIBLE_DEVICES", "2")];
+    assert_eq!(devices(&desktop(), &both, &["hip_index"]), ["null"; 3]);
 }
 
 #[test]
 fn xnack_follows_its_variable_where_the_driver_lets_it() {
-    let tree = tree(&[&mi210(), &gpu(100100, 80, 2, "")]);
-    assert_eq!(
-        devices(&tree, &[("HSA_XNACK", "1")], &["target"]),
-        ["gfx90a:sramecc+:xnack+", "gfx1010:xnack-"]
-    );
+    let (mi100, navi, renoir) =
+        (gpu(90008, 480, 4, ""), gpu(100100, 80, 2, ""), gpu(90012, 32, 4, ""));
+    let (mi210, on, off) = (mi210(), [("HSA_XNACK", "1")], [("HSA_XNACK", "0")]);
+    let first_is_on = |nodes: &[&str], variables: &[(&str, &str)], noretry: &str| {
+        let tree = tree(nodes);
+        std::fs::write(tree.path().join("noretry"), noretry).unwrap();
+        devices(&tree, variables, &["target"])[0].ends_with("xnack+")
+    };
+    assert!(first_is_on(&[&mi210], &on, "-1\n") && !first_is_on(&[&mi210], &[], "-1\n"));
+    assert!(!first_is_on(&[&mi100], &on, "-1\n") && !first_is_on(&[&mi210, &mi100], &on, "-1\n"));
+    assert!(first_is_on(&[&mi100], &[], "0\n") && !first_is_on(&[&mi100], &off, "0\n"));
+    assert!(first_is_on(&[&renoir], &[], "-1\n") && !first_is_on(&[&renoir], &on, "1\n"));
+    // The driver counts a GPU that a variable hides.
+    let hidden = [on[0], ("ROCR_VISIBLE_DEVICES", "0")];
+    assert!(!first_is_on(&[&mi210, &navi], &hidden, "0\n"));
+    let mixed = tree(&[&mi210, &navi]);
+    run(&mixed, &on, &["devices"]).prints("gfx1010 keeps xnack off");
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod inspect;
 mod instructions;
 mod kernels;
 mod lint;
+mod loading;
 mod occupancy;
 mod packages;
 mod release;

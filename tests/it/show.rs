@@ -76,7 +76,7 @@ fn driver_versions_name_the_right_processors() {
 
 #[test]
 fn products_need_no_quotes() {
-    run("RX 7900 XTX").exits(0).prints("Radeon RX 7900 XTX, 96 CUs, 24 GiB");
+    run("RX 7900 XTX").exits(0).prints("Radeon RX 7900 XTX, 96 CUs (48 WGPs), 24 GiB");
     run("show MI250X").prints("2 x 110 CUs");
     assert_eq!(
         names("show gfx908 RX 7900 XTX AMD Instinct MI300X Radeon VII"),

@@ -75,7 +75,11 @@ fn cell(p: &Processor, column: &str) -> String {
 fn every_processor_cell_matches() {
     let rows = rows("facts/processors.csv");
     assert_eq!((rows.len(), isa::processors().len()), (64, 64));
-    for row in rows {
+    for mut row in rows {
+        // Newer source (ROCm/rocm-systems#10680) corrects this cell.
+        if row["name"] == "gfx1250-strict" {
+            row.insert("generic_target".into(), "gfx12-5-generic".into());
+        }
         let processor = isa::by_name(&row["name"]).unwrap();
         for (column, expected) in &row {
             assert_eq!(&cell(processor, column), expected, "{processor} {column}");
@@ -89,7 +93,9 @@ fn every_product_cell_matches() {
     // One row's note names a second processor, which has a row of its own in our table.
     let second = isa::by_name("gfx1153").unwrap().products.iter().find(|p| p.name == "Radeon 840M");
     assert_eq!(second.unwrap().pci_ids, [0x1902]);
-    assert_eq!(rows.len() + 1, isa::processors().iter().map(|p| p.products.len()).sum::<usize>());
+    let added = ["Radeon 660M", "Instinct MI450", "Instinct MI450X", "Instinct MI455X"];
+    let ours = isa::processors().iter().flat_map(|processor| processor.products);
+    assert_eq!(rows.len() + 1, ours.filter(|product| !added.contains(&product.name)).count());
     for mut row in rows {
         // The sources give this id to two processors; we follow the runtime's.
         if row["note"] == "thunk maps device 73ff to gfx1032" {

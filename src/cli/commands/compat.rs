@@ -31,7 +31,7 @@ pub struct Args {
     /// Judge under this HSA_OVERRIDE_GFX_VERSION, such as 11.0.0
     #[arg(long = "override", value_name = "VERSION", value_parser = override_value)]
     gfx_override: Option<String>,
-    /// Judge for the runtime of this ROCm release [default: a current one]
+    /// Judge for the runtime of this ROCm release [default: say which releases load it]
     #[arg(long, value_name = "VERSION")]
     rocm: Option<RocmVersion>,
     /// Take the GPUs from a copy of /sys/class/kfd/kfd/topology [env: ISA_INFO_TOPOLOGY]
@@ -56,6 +56,8 @@ pub fn note_ignored_variables(has_override: bool, console: &mut Console) {
     let variables = [
         (!has_override).then_some(("HSA_OVERRIDE_GFX_VERSION", "pass --override")),
         Some(("HSA_XNACK", "name the mode, as in gfx90a:xnack+,")),
+        Some(("ROCM_KPACK_PATH", "pass its archives along with the library")),
+        Some(("ROCM_KPACK_PATH_PREFIX", "pass its archives along with the library")),
     ];
     for (variable, advice) in variables.into_iter().flatten() {
         if std::env::var_os(variable).is_some() {
@@ -86,8 +88,9 @@ fn destinations(args: &Args, console: &mut Console) -> anyhow::Result<Vec<Destin
         return Ok(destinations);
     }
     let topology = args.topology.clone().map_or_else(Topology::from_process, Topology::recorded);
-    let environment =
-        gfx_override.into_iter().fold(Environment::from_process(), Environment::with_override);
+    let environment = gfx_override
+        .into_iter()
+        .fold(Environment::from_process().for_release(args.rocm), Environment::with_override);
     let (machine, destinations) = Destination::on_machine(&topology, &environment)?;
     machine.damaged.iter().for_each(|damage| console.error(damage));
     if destinations.is_empty() {

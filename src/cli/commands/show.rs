@@ -8,14 +8,14 @@ use crate::render::write_json;
 use crate::text::join;
 
 /// No product's name has more words, even with "AMD" and "Graphics" around it.
-const MAX_WORDS: usize = 8;
+const MAX_WORDS: usize = 12;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info gfx908                       `show` can be left out
   isa-info show RX 7900 XTX             a product, with its own figures
   isa-info show gfx90a MI300X gfx950    side by side, differences marked
-  isa-info show gfx110X-all             a target family of TheRock
+  isa-info show gfx110X-all             a family of TheRock, or one such as CDNA3
   isa-info show 90010 --format json")]
 pub struct Args {
     /// Processors, target IDs, ISA versions, products or target families
@@ -75,7 +75,11 @@ pub(super) fn named_gpus(mut words: &[String], console: &mut Console) -> Vec<Gpu
 /// The longest name that `words` begin with, since a shell splits `RX 7900 XTX`, and its length.
 fn leading_name(words: &[String]) -> Option<(usize, Result<Vec<Gpu>, NameError>)> {
     let product = (2..=words.len().min(MAX_WORDS)).rev().find_map(|length| {
-        let named = crate::gpu(&words[..length].join(" "));
+        let name = words[..length].join(" ");
+        if isa::target_group(&name).is_some() {
+            return Some((length, crate::gpus(&name)));
+        }
+        let named = crate::gpu(&name);
         matches!(named, Ok(_) | Err(NameError::Ambiguous { .. }))
             .then(|| (length, named.map(|gpu| vec![gpu])))
     });

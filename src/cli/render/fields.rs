@@ -5,6 +5,10 @@ use std::io::{self, Write};
 use super::{Align, Cell, Look, Table, Tone};
 
 pub(super) const INDENT: usize = 2;
+/// Fixed, so that separate lists line up.
+const LABEL: usize = 13;
+/// Where the texts of [`write_sentences`] start.
+pub(super) const TEXT_COLUMN: usize = INDENT + LABEL;
 
 /// Writes each text beside its label, and leaves out those that are `None`. On a terminal, long
 /// texts wrap between words.
@@ -13,8 +17,6 @@ pub(super) fn write_sentences(
     look: Look,
     fields: &[(&str, Option<String>)],
 ) -> io::Result<()> {
-    /// Fixed, so that separate lists line up.
-    const LABEL: usize = 13;
     let room = look.width.map_or(usize::MAX, |width| width.saturating_sub(INDENT + LABEL));
     for (label, text) in fields {
         let Some(text) = text else { continue };

@@ -20,6 +20,15 @@ pub(crate) const TARGET_PLACEHOLDER: &str = "@GFXARCH@";
 const MAX_SEARCH_PATHS: usize = 256;
 const MAX_PATH_BYTES: usize = 4096;
 
+/// The archives that the runtime's variables name.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KpackSearch {
+    /// They are searched before a library's own.
+    pub archives: Vec<PathBuf>,
+    /// The variable that keeps a library's own from being searched at all.
+    pub replaced_by: Option<&'static str>,
+}
+
 /// Who has read what, so that a library and its archives count each kernel once.
 #[derive(Default)]
 pub(super) struct Ledger(Mutex<Accounts>);
@@ -171,14 +180,20 @@ impl Walker<'_> {
         };
         let folder = at.own_path().and_then(real).map(|library| library.with_file_name(""));
 
+        let search = &self.context.options.kpack_search;
         let mut library = SplitLibrary {
             location: at.clone(),
             key: key.clone(),
             search_paths: Vec::new(),
             missing: Vec::new(),
+            redirected_by: search.replaced_by,
         };
         let mut found_any = false;
-        for search_path in paths {
+        for path in &search.archives {
+            library.search_paths.push(path.display().to_string());
+            found_any |= self.named_archive(path, at, &key);
+        }
+        for search_path in paths.into_iter().filter(|_| search.replaced_by.is_none()) {
             let shown =
                 folder.as_deref().unwrap_or(Path::new("")).join(&search_path).display().to_string();
             let archives =
@@ -209,6 +224,21 @@ impl Walker<'_> {
         Ok(())
     }
 
+    /// Reads a library's part of an archive that a variable names, and says whether it has one.
+    fn named_archive(&mut self, path: &Path, library: &Location, key: &str) -> bool {
+        // The runtime passes over what is no file.
+        let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) else {
+            return false;
+        };
+        self.context.kpack.lock().claimed.insert((real, key.into()));
+        let at = library.child(path.display().to_string(), Format::Kpack, 0, None);
+        let found = Region::open(path).and_then(|archive| {
+            at.origin.budget.add_input(archive.len());
+            self.kpack_entries(&archive, &at, &|owner| owner == key)
+        });
+        self.or_report(&at, found).unwrap_or(true)
+    }
+
     fn follow(&mut self, path: &Path, at: &Location, library: &str) -> Result<bool> {
         let Some(archive) = at.origin.follow(path)? else { return Ok(false) };
         self.context.kpack.lock().claimed.insert((path.canonicalize()?, library.into()));
@@ -236,7 +266,9 @@ impl Walker<'_> {
         let mut unresolved = std::mem::take(&mut ledger.lock().unresolved);
         unresolved.sort_by_cached_key(|library| library.location.to_string());
         for mut library in unresolved {
-            if ledger.lock().libraries_seen.contains(&library.key) {
+            if library.redirected_by.is_none()
+                && ledger.lock().libraries_seen.contains(&library.key)
+            {
                 library.missing.clear();
             } else {
                 self.problem(

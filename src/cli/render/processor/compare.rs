@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{bandwidth, compute_units, memory};
+use super::{bandwidth, compute_units, memory, wgps};
 use crate::cli::render::fields::Comparison;
 use crate::cli::render::{Look, Tone};
 use crate::isa::{Gpu, WaveSize};
@@ -17,6 +17,7 @@ pub fn write_comparison(out: &mut dyn Write, look: Look, gpus: &[Gpu]) -> io::Re
     let mut table = Comparison::new(&columns, |(_, gpu)| gpu.target.to_string());
     table.optional_row("product", |(_, gpu)| Some(gpu.product?.name));
     table.optional_row("CUs", |(_, gpu)| compute_units(gpu.product?));
+    table.optional_row("WGPs", |(_, gpu)| wgps(gpu.product?));
     table.optional_row("memory", |(_, gpu)| memory(gpu.product?));
     table.optional_row("bandwidth", |(_, gpu)| bandwidth(gpu.product?));
     table.row("family", |(p, _)| p.family);

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::{bandwidth, compute_units, memory};
+use super::{bandwidth, compute_units, memory, wgps};
 use crate::cli::render::fields::{INDENT, write_sentences};
 use crate::cli::render::{Align, Cell, Look, Table, Tone};
 use crate::isa::{Agprs, Checked, Gpu, Matrix, Processor, Product, WaveSize};
 use crate::occupancy::vgpr_steps;
-use crate::text::{join, thousands};
+use crate::text::{count, join, thousands};
 use crate::units::exact_bytes;
 
 /// Writes a processor's limits, its VGPR steps and its products.
@@ -37,8 +37,10 @@ pub fn write(out: &mut dyn Write, look: Look, gpu: Gpu) -> io::Result<()> {
 }
 
 fn product_text(product: &Product) -> String {
+    let in_wgps =
+        wgps(product).map(|wgps| format!(" ({})", count(wgps, "WGP"))).unwrap_or_default();
     let figures = [
-        compute_units(product).map(|units| format!("{units} CUs")),
+        compute_units(product).map(|units| format!("{units} CUs{in_wgps}")),
         memory(product),
         bandwidth(product),
         product.codename.map(String::from),
@@ -180,11 +182,16 @@ fn toolchain(gpu: Gpu) -> [(&'static str, Option<String>); 4] {
 
 fn products(processor: &Processor) -> Table {
     use Align::{Left, Right};
-    let columns = [("Products", Left), ("CUs", Right), ("memory", Right), ("bandwidth", Right)];
+    let wgp_column = processor.has_wgp_mode.then_some("WGPs");
+    let figures = ["CUs"].into_iter().chain(wgp_column).chain(["memory", "bandwidth"]);
+    let columns = [("Products", Left)].into_iter().chain(figures.map(|heading| (heading, Right)));
     let mut table = Table::new(columns).indent(INDENT);
     for product in processor.products {
-        let figures = [compute_units(product), memory(product), bandwidth(product)];
-        table.row([Cell::plain(product.name)].into_iter().chain(figures.map(Cell::optional)));
+        let mut cells = vec![Cell::plain(product.name), Cell::optional(compute_units(product))];
+        cells.extend(wgp_column.map(|_| Cell::optional(wgps(product))));
+        table.row(
+            cells.into_iter().chain([memory(product), bandwidth(product)].map(Cell::optional)),
+        );
     }
     table
 }

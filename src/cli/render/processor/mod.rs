@@ -70,3 +70,8 @@ fn compute_units(product: &Product) -> Option<String> {
         gpus => format!("{gpus} x {each}"),
     })
 }
+
+/// What HIP calls multiprocessors on RDNA.
+fn wgps(product: &Product) -> Option<u32> {
+    Some(product.wgps? / product.gpus_per_card)
+}
