@@ -33,7 +33,8 @@
 //! | decode machine code, look up instructions | [`instruction`] | `code` |
 //! | read built files | [`read`], [`scan::Scanner`] | `read`, and `packages` for wheels, tar and `.deb` |
 //! | choose targets, kernels and launches | [`Request`] | `read` |
-//! | get at the machine code | [`scan::Object::image`] | `read` |
+//! | get at a code object's bytes and sections | [`scan::Object::image`] | `read` |
+//! | follow a kernel's instructions, calls and source lines | [`code::Program`] | `code` with `read` |
 //! | lint in a `build.rs` | [`build_script::Lint`] | `lint` |
 //! | lint, compare builds, check loading | [`lint::Linter`], [`diff::compare`], [`compat::Check`] | `lint` |
 //! | write JSON or SARIF | [`render`] | `render` |
@@ -69,6 +70,9 @@ pub mod code_object;
 
 #[cfg(feature = "read")]
 mod container;
+
+#[cfg(all(feature = "code", feature = "read"))]
+pub mod code;
 
 #[cfg(feature = "lint")]
 mod atomic_file;

@@ -23,9 +23,17 @@ fn main() -> std::io::Result<()> {
     let linked = [("a.hsaco", &object[..]), ("b.hsaco", &object), members[1]];
     let pack = aks2(&[("a", 1024, 256, &object), ("failed", 0, 0, b""), ("b", 0, 0, &object)]);
     let seeds = [
-        ("embedded", fixtures("v2.co no-sections.co relocatable.o unaligned.hipfb compressed-v3.hipfb offload.bin")),
+        (
+            "embedded",
+            fixtures(
+                "v2.co no-sections.co relocatable.o unaligned.hipfb compressed-v3.hipfb offload.bin",
+            ),
+        ),
         ("aks2", vec![[&pack[4..16], &liblzma::decode_all(&pack[16..])?].concat()]),
-        ("rpm", vec![rpm(&cpio(&linked)), rpm_6(&linked), rpm(&bzip2(&cpio(&linked))), cpio(&linked)]),
+        (
+            "rpm",
+            vec![rpm(&cpio(&linked)), rpm_6(&linked), rpm(&bzip2(&cpio(&linked))), cpio(&linked)],
+        ),
         ("tar", ["0.0", "0.1", "1.0"].map(|version| sparse_tar("k.o", &object, version)).into()),
         (
             "tar",
@@ -40,7 +48,8 @@ fn main() -> std::io::Result<()> {
         (
             "code_object",
             fixtures(
-                "v2.co v3.co v6.co agprs.co no-sections.co relocatable.o two-notes.co wide.co",
+                "v2.co v3.co v6.co agprs.co no-sections.co relocatable.o two-notes.co wide.co \
+                 calls.co calls-stripped.co calls-unlinked.o handwritten.co",
             ),
         ),
         (

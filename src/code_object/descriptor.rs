@@ -1,9 +1,11 @@
 //! The kernel descriptor: what the hardware is told to allocate.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use super::{CodeObject, Kernel};
-use crate::bytes::le;
+use crate::bytes::{Region, Result, le};
 use crate::isa::{Agprs, WaveSize};
 
 /// A decoded kernel descriptor, or the `amd_kernel_code_t` of code object v2.
@@ -51,7 +53,7 @@ impl Descriptor {
         if version == 2 { 256 } else { 64 }
     }
 
-    pub(super) fn decode(bytes: &[u8], object: &CodeObject) -> Option<Self> {
+    fn decode(bytes: &[u8], object: &CodeObject) -> Option<Self> {
         let (version, processor) = (object.version, object.target.processor());
         let word = |offset| le::<4>(bytes, offset).map(|word| word as u32);
         let bit = |word: u32, index: u32| word >> index & 1 == 1;
@@ -108,5 +110,43 @@ impl Descriptor {
         if let Some(details) = &mut kernel.details {
             details.descriptor = Some(self);
         }
+    }
+}
+
+/// Fetches a code object's descriptors, in one read if they lie close together.
+pub(super) struct DescriptorReader<'a> {
+    region: &'a Region,
+    object: &'a CodeObject,
+    /// The offset of the first, and the bytes from there to the end of the last.
+    together: Option<(u64, Cow<'a, [u8]>)>,
+}
+
+impl<'a> DescriptorReader<'a> {
+    const WHAT: &'static str = "a kernel descriptor";
+    const CLOSE_BYTES: u64 = 256 << 10;
+
+    pub fn new(
+        region: &'a Region,
+        object: &'a CodeObject,
+        offsets: impl Iterator<Item = u64> + Clone,
+    ) -> Result<Self> {
+        let size = Descriptor::size(object.version);
+        let start = offsets.clone().min().unwrap_or(0);
+        let length = offsets.clone().max().map_or(0, |last| (last - start).saturating_add(size));
+        let mut together = None;
+        if length <= Self::CLOSE_BYTES.max(2 * size * offsets.count() as u64) {
+            together = Some((start, region.read(start, length, Self::WHAT)?));
+        }
+        Ok(Self { region, object, together })
+    }
+
+    /// The descriptor at one of the offsets that this reader was made for.
+    pub fn read(&self, offset: Option<u64>) -> Result<Option<Descriptor>> {
+        let Some(offset) = offset else { return Ok(None) };
+        let bytes = match &self.together {
+            Some((start, all)) => all[(offset - start) as usize..].into(),
+            None => self.region.read(offset, Descriptor::size(self.object.version), Self::WHAT)?,
+        };
+        Ok(Descriptor::decode(&bytes, self.object))
     }
 }

@@ -55,7 +55,11 @@ impl ElfFile {
     }
 
     /// `result`, with the real cause if it was a read of `what` that failed.
-    fn checked<T, E>(&self, what: &'static str, result: std::result::Result<T, E>) -> Result<T> {
+    pub fn checked<T, E>(
+        &self,
+        what: &'static str,
+        result: std::result::Result<T, E>,
+    ) -> Result<T> {
         result.map_err(|_| {
             let again = self.failed.take().map(|(at, size)| self.region.read(at, size, what));
             again.and_then(Result::err).unwrap_or_else(|| damaged(format!("{what} is not valid")))
@@ -109,7 +113,7 @@ pub(super) struct Span {
 }
 
 impl Span {
-    fn of_section(section: &SectionHeader64<LE>) -> Self {
+    pub fn of_section(section: &SectionHeader64<LE>) -> Self {
         let (offset, size) = section.file_range(LE).unwrap_or_default();
         Self { offset, size, address: section.sh_addr(LE) }
     }
@@ -127,7 +131,7 @@ impl Span {
 #[derive(Clone, Copy)]
 pub(super) struct Tables<'a> {
     file: &'a ElfFile,
-    sections: &'a [SectionHeader64<LE>],
+    pub sections: &'a [SectionHeader64<LE>],
     /// Empty where there are sections.
     segments: &'a [ProgramHeader64<LE>],
 }
@@ -257,8 +261,8 @@ impl<'a> Tables<'a> {
 
 pub(super) struct Symbols<'a> {
     tables: Tables<'a>,
-    list: &'a [Sym64<LE>],
-    names: &'a [u8],
+    pub list: &'a [Sym64<LE>],
+    pub names: &'a [u8],
     /// For section numbers too large for a symbol's own field.
     table: SymbolTable<'a, ElfHeader, &'a ElfFile>,
 }
@@ -282,6 +286,8 @@ pub(super) enum SymbolKind {
     Descriptor,
     /// A descriptor with the code after it.
     KernelV2,
+    /// A name without a type, as hand-written assembly gives the targets of its branches.
+    Label,
 }
 
 impl<'a> Symbols<'a> {
@@ -289,7 +295,7 @@ impl<'a> Symbols<'a> {
         self.list.len()
     }
 
-    /// Calls `visit` with each function and descriptor that the file defines.
+    /// Calls `visit` with each function, descriptor and label that the file defines.
     pub fn for_each(&self, mut visit: impl FnMut(Symbol<'a>)) -> Result<()> {
         // Names may share their ends, but not so much that the work outgrows the file.
         let mut allowance = 16 * self.names.len() + size_of_val(self.list);
@@ -298,6 +304,7 @@ impl<'a> Symbols<'a> {
                 _ if symbol.is_undefined(LE) => continue,
                 elf::STT_FUNC => SymbolKind::Function,
                 elf::STT_OBJECT => SymbolKind::Descriptor,
+                elf::STT_NOTYPE => SymbolKind::Label,
                 other if other.0 == STT_AMDGPU_HSA_KERNEL => SymbolKind::KernelV2,
                 _ => continue,
             };
@@ -346,8 +353,12 @@ impl<'a> Symbols<'a> {
         if self.tables.sections.is_empty() {
             return self.tables.load_at(symbol.st_value(LE));
         }
+        self.section_of(index, symbol).map(Span::of_section)
+    }
+
+    pub fn section_of(&self, index: usize, symbol: &Sym64<LE>) -> Option<&'a SectionHeader64<LE>> {
         let section = self.table.symbol_section(LE, symbol, SymbolIndex(index)).ok()??;
-        self.tables.sections.get(section.0).map(Span::of_section)
+        self.tables.sections.get(section.0)
     }
 }
 

@@ -1,9 +1,13 @@
 //! AMD GPU code objects, versions 2 to 6, and the kernels in them.
 
+#[cfg(feature = "code")]
+mod debug_section;
 mod defect;
 mod demangle;
 mod descriptor;
 mod elf;
+#[cfg(feature = "code")]
+pub(crate) mod functions;
 mod header;
 mod image;
 mod kernel;
@@ -11,12 +15,14 @@ mod metadata;
 mod metadata_v2;
 mod pattern;
 mod read;
+#[cfg(feature = "code")]
+pub(crate) mod relocations;
 mod selection;
 
 pub(crate) use defect::Defect;
 pub use demangle::{Demangled, demangle};
 pub use descriptor::Descriptor;
-pub use image::{Function, Image, Section};
+pub use image::{Image, Section};
 pub use kernel::{Argument, Kernel, KernelDetails};
 pub use pattern::Pattern;
 pub(crate) use read::read;

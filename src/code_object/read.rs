@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::descriptor::DescriptorReader;
 use super::elf::{ElfFile, SymbolKind, SymbolSource, Symbols, Tables};
 use super::header::for_each_note;
 use super::{
@@ -14,8 +15,6 @@ use crate::bytes::{ReadError, Region, Result, lossy};
 
 const NT_AMD_HSA_METADATA: u32 = 10;
 const NT_AMDGPU_METADATA: u32 = 32;
-/// Descriptors this close together are fetched in one read.
-const DESCRIPTOR_READ_BYTES: u64 = 256 << 10;
 /// A thread keeps a buffer up to this size for the next code object.
 const KEPT_BUFFER_BYTES: usize = 8 << 20;
 
@@ -179,28 +178,18 @@ impl KernelReader<'_> {
         mut listed: Listed,
         object: &mut CodeObject,
     ) -> Result<Option<ReadError>> {
-        const WHAT: &str = "a kernel descriptor";
         if !self.selection.patterns.is_empty() {
             let pairs = listed.0.into_iter().zip(listed.1);
             listed = pairs.filter(|(kernel, _)| self.selection.wants_kernel(&kernel.name)).unzip();
         }
         let (mut kernels, found) = listed;
-        let (region, size) = (&self.file.region, Descriptor::size(object.version));
-        let offsets = || found.iter().filter_map(|symbols| symbols.descriptor_offset);
-        let start = offsets().min().unwrap_or(0);
-        let length = offsets().max().map_or(0, |last| (last - start).saturating_add(size));
-        let are_close = length <= DESCRIPTOR_READ_BYTES.max(2 * size * kernels.len() as u64);
-        let together = if are_close { Some(region.read(start, length, WHAT)?) } else { None };
+        let offsets = found.iter().map(|symbols| symbols.descriptor_offset);
+        let descriptors = DescriptorReader::new(&self.file.region, object, offsets.flatten())?;
 
         let mut fault = None;
         for (kernel, symbols) in kernels.iter_mut().zip(found) {
             kernel.code_bytes = symbols.code_bytes;
-            let bytes = match (symbols.descriptor_offset, &together) {
-                (None, _) => Default::default(),
-                (Some(offset), None) => region.read(offset, size, WHAT)?,
-                (Some(offset), Some(all)) => all[(offset - start) as usize..].into(),
-            };
-            if let Some(descriptor) = Descriptor::decode(&bytes, object) {
+            if let Some(descriptor) = descriptors.read(symbols.descriptor_offset)? {
                 descriptor.apply_to(kernel, object.version);
             } else if fault.is_none() {
                 fault = Some(ReadError::NoDescriptor(Arc::clone(&kernel.name)));
@@ -244,6 +233,7 @@ fn by_name<'a>(symbols: &Symbols<'a>) -> Result<ByName<'a>> {
         match symbol.kind {
             SymbolKind::Function => found.code_bytes = size_after(0),
             SymbolKind::Descriptor => found.descriptor_offset = symbol.offset(),
+            SymbolKind::Label => {}
             SymbolKind::KernelV2 => {
                 found.code_bytes = size_after(Descriptor::size(2));
                 found.descriptor_offset = symbol.offset();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::iter::FusedIterator;
 
 use super::table::{Candidate, Concerns, LITERAL, MAX_BYTES, Route, RouteMap, Words};
-use super::{Flow, Instruction, InstructionSet};
+use super::{Instruction, InstructionSet};
 use crate::isa::WaveSize;
 
 const WORD_BYTES: u8 = 4;
@@ -162,9 +162,11 @@ fn vgpr_msb_after(instruction: &Instruction) -> u8 {
     if instruction.first.form().sets_vgpr_msb {
         return instruction.words[0];
     }
-    let leaves =
-        || matches!(instruction.flow(), Flow::Jump | Flow::IndirectJump | Flow::Return | Flow::End);
-    if instruction.vgpr_msb == 0 || leaves() { 0 } else { instruction.vgpr_msb }
+    if instruction.vgpr_msb == 0 || instruction.flow().ends_a_path() {
+        0
+    } else {
+        instruction.vgpr_msb
+    }
 }
 
 impl fmt::Debug for Decoder<'_> {

@@ -30,6 +30,13 @@ pub enum Flow {
     Unknown,
 }
 
+impl Flow {
+    /// Whether the wave cannot go on to the next instruction.
+    pub(crate) fn ends_a_path(self) -> bool {
+        matches!(self, Self::Jump | Self::IndirectJump | Self::Return | Self::End)
+    }
+}
+
 impl Instruction {
     /// Where a wave goes after it.
     #[inline]

@@ -1,6 +1,6 @@
 //! The padding after a function, and so the end of one whose symbol has no size.
 
-use super::{Decoder, Flow, Instruction};
+use super::{Decoder, Instruction};
 
 const WORD_BYTES: usize = 4;
 
@@ -40,7 +40,7 @@ impl Decoder<'_> {
             let Some(word) = self.part(start..end).next() else { break };
             if word.is_padding() {
                 end = start;
-            } else if end == size || ends_a_function(&word) {
+            } else if end == size || word.flow().ends_a_path() {
                 break;
             } else {
                 return self.part(0..self.end_of_instruction_at(start));
@@ -60,8 +60,4 @@ impl Decoder<'_> {
         }
         end
     }
-}
-
-fn ends_a_function(instruction: &Instruction) -> bool {
-    matches!(instruction.flow(), Flow::End | Flow::Return | Flow::Jump | Flow::IndirectJump)
 }

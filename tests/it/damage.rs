@@ -124,8 +124,9 @@ fn an_altered_file_never_panics() {
             bytes[at..][..width].copy_from_slice(&value.to_le_bytes()[..width]);
         }
         let inventory = one_thread().depth(depth).scan([Input::bytes("input", bytes)]);
-        for image in inventory.objects.iter().filter_map(|object| object.image().ok()) {
-            drop((image.functions(), image.section(".text")));
+        for program in inventory.objects.iter().filter_map(|object| isa_info::code::Program::of(object).ok()) {
+            let functions: Vec<_> = program.functions().iter().collect();
+            drop((program.source_map(&functions), program.reach(functions)));
         }
         for record in inventory.kernels() {
             prop_assert!(record.waves_per_simd <= record.max_waves_per_simd);

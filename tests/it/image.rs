@@ -1,58 +1,19 @@
-//! A code object's functions and sections, during a scan and after it.
+//! A code object's bytes and sections, during a scan and after it.
 
 use std::ops::ControlFlow;
 
-use isa_info::scan::{Input, Object, Scanner};
+use isa_info::scan::{Object, Scanner};
 
 use crate::build::{deb, fixture, folder, kpack, split_library, zip};
 use crate::support::fixtures;
 
-/// `s_endpgm` up to gfx10.
-const END_OF_PROGRAM: [u8; 4] = [0, 0, 0x81, 0xbf];
-
 #[test]
-fn a_kernel_has_its_code_and_its_descriptor() {
-    for name in ["v2.co", "v3.co", "v6.co", "no-sections.co", "relocatable.o", "two-notes.co"] {
-        for object in isa_info::read(fixtures().join(name)).unwrap().objects {
-            let image = object.image().unwrap();
-            let functions = image.functions().unwrap();
-            for kernel in &object.code.kernels {
-                let function = functions.iter().find(|it| it.name == kernel.symbol()).unwrap();
-                assert_eq!(Some(function.code.len() as u64), kernel.code_bytes, "{name}");
-                assert!(function.code.ends_with(&END_OF_PROGRAM), "{name}");
-                assert_eq!(function.descriptor.unwrap().allocated_vgprs, kernel.allocated_vgprs);
-                // The hardware asks for this alignment.
-                assert_eq!(function.address % 256, 0, "{name}");
-            }
-        }
-    }
-}
-
-#[test]
-fn a_function_lies_in_its_section_at_its_address() {
-    let inventory = isa_info::read(fixtures().join("troubled.hipfb")).unwrap();
-    let image = inventory.objects[0].image().unwrap();
-    let (text, functions) = (image.section(".text").unwrap().unwrap(), image.functions().unwrap());
-    assert!(functions.len() >= 4 && image.section(".absent").unwrap().is_none());
-    for function in functions {
-        assert!(text.data[(function.address - text.address) as usize..].starts_with(function.code));
-    }
-}
-
-#[test]
-fn a_function_without_a_size_ends_at_the_next() {
-    let mut bytes = fixture("two-notes.co");
-    let sized =
-        isa_info::read(Input::bytes("k", bytes.clone())).unwrap().objects[0].image().unwrap();
-    let [_, first, second, ..] = &sized.functions().unwrap()[..] else { panic!("it has more") };
-    let [address, size] = [first.address, first.code.len() as u64].map(u64::to_le_bytes);
-    bytes = crate::build::replaced(bytes, &[address, size].concat(), &[address, [0; 8]].concat());
-    let image = isa_info::read(Input::bytes("k", bytes)).unwrap().objects[0].image().unwrap();
-    let function = &image.functions().unwrap()[1];
-    assert_eq!(
-        (function.has_size, function.code.len() as u64),
-        (false, second.address - first.address)
-    );
+fn a_section_has_its_address_and_its_bytes() {
+    let image = isa_info::read(fixtures().join("v6.co")).unwrap().objects[0].image().unwrap();
+    let (text, file) = (image.section(".text").unwrap().unwrap(), fixture("v6.co"));
+    assert_eq!(text.address % 256, 0);
+    assert!(file.windows(text.data.len()).any(|bytes| bytes == text.data));
+    assert!(image.section(".absent").unwrap().is_none());
 }
 
 #[test]
