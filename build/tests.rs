@@ -1,6 +1,7 @@
 //! What the build script makes of the data files, sound and not.
 
 mod database;
+mod shared;
 
 use std::path::Path;
 use std::process::Command;
@@ -38,6 +39,11 @@ fn a_bad_row_fails_with_its_file_and_line() {
         ("runtimes.csv", "processor,gfx1101,", "5.5..,", "5.6..,", "a part of possible"),
         ("runtimes.csv", "processor,gfx1101,", "5.5..,", "5.5,", "first..before"),
         ("codenames.csv", "Lucienne,", "Lucienne", "Navi 31", "a product has this name"),
+        ("capabilities.csv", "matrix-xf32,", "gfx942", "gfx943", "names no instruction set"),
+        ("capabilities.csv", "tanh,", "other", "misc", "group must be one of"),
+        ("capabilities.csv", "matrix-fp4,", "fp4", "fp6", "listed twice"),
+        ("caches.csv", "gfx90a,", "gfx90a", "gfx908", "listed twice"),
+        ("vector-rates.csv", "gfx908,", "gfx908", "gfx999", "gfx999 is not in isa.def"),
         ("target-groups.csv", "gfx94X-all,", "gfx942", "gfx943", "gfx943 is not in isa.def"),
     ] {
         let text = data(file);

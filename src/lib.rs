@@ -27,7 +27,7 @@
 //!
 //! | To | Start at | Feature |
 //! | --- | --- | --- |
-//! | look up a chip | [`processor`], [`isa`] | none |
+//! | look up a chip, its capabilities and its peaks | [`processor`], [`isa`] | none |
 //! | calculate occupancy | [`occupancy::Launch`] | none |
 //! | list this machine's GPUs | [`device::Machine`] | none |
 //! | decode machine code, look up instructions | [`instruction`] | `code` |

@@ -1,5 +1,9 @@
 //! Checks the tables of processors and products, and writes them as Rust.
 
+mod caches;
+mod capabilities;
+mod hardware;
+mod rates;
 mod records;
 mod rows;
 mod runtimes;
@@ -7,7 +11,10 @@ mod runtimes;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
+use hardware::{Hardware, Tables};
 use rows::{Result, Row};
+
+use super::shared;
 
 include!("../../src/isa/name_key.rs");
 
@@ -53,6 +60,15 @@ pub fn generate(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
         }
     }
 
+    let tables = Tables {
+        isa: &isa,
+        more: &more_rows,
+        capabilities: &csv("capabilities.csv")?,
+        caches: &csv("caches.csv")?,
+        vector_rates: &csv("vector-rates.csv")?,
+    };
+    let hardware = Hardware::read(&tables, shared::rows::Folder(read))?;
+
     let mut product_code = vec![Vec::new(); isa.len()];
     let mut by_product = BTreeMap::<String, Vec<(u8, (usize, usize, bool))>>::new();
     let mut seen_products = BTreeSet::new();
@@ -68,7 +84,8 @@ pub fn generate(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
         }
         let traits = more_rows.get(row.text("processor")?).map(|more| more.words("traits"));
         let has_wgps = traits.transpose()?.is_some_and(|traits| traits.contains(&"wgp"));
-        product_code[processor].push(records::product(row, has_wgps)?);
+        let hardware_fields = hardware.product_fields(processor, row)?;
+        product_code[processor].push(records::product(row, has_wgps, &hardware_fields)?);
     }
     let product_keys_in_use: BTreeSet<_> = by_product.keys().collect();
     let by_product = by_product.iter().map(|(key, ranked)| {
@@ -79,11 +96,11 @@ pub fn generate(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
     });
 
     let llvm_steps = csv("llvm-sgpr-steps.csv")?;
-    let processors = isa.iter().zip(&product_code).map(|(row, products)| {
+    let processors = isa.iter().enumerate().map(|(index, row)| {
         let more = more_rows
             .get(row.text("PROCESSOR")?)
             .ok_or_else(|| row.error("no row in processors.csv"))?;
-        records::processor(row, more, products, &llvm_steps)
+        records::processor(row, more, &product_code[index], &llvm_steps, hardware.fields(index))
     });
     let groups = csv("target-groups.csv")?;
     let groups = groups.iter().map(|row| {
@@ -127,6 +144,7 @@ pub fn generate(read: &dyn Fn(&str) -> std::io::Result<String>) -> Result<String
         map("BY_MACHINE", "u8, usize", by_machine),
         map("BY_ALIAS", "&str, usize", by_alias),
         map("BY_PRODUCT", "&str, &[ProductMatch]", by_product),
+        hardware.source.clone(),
     ]
     .concat())
 }

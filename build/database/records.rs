@@ -14,7 +14,13 @@ const TRAITS: [&str; 8] = [
 ];
 
 /// Joins a HANDLE_ISA row with its row of `processors.csv`.
-pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row]) -> Result<String> {
+pub fn processor(
+    isa: &Row,
+    more: &Row,
+    products: &[String],
+    llvm_steps: &[Row],
+    hardware_fields: &str,
+) -> Result<String> {
     let name = isa.text("PROCESSOR")?;
     isa.require(
         name.starts_with("gfx") && name == name.to_lowercase(),
@@ -42,7 +48,7 @@ pub fn processor(isa: &Row, more: &Row, products: &[String], llvm_steps: &[Row])
     more.require(lds_per_group <= lds_pool, "lds_max_per_workgroup exceeds the LDS")?;
 
     Ok(format!(
-        "Processor {{ name: {name:?}, elf_machine: {}, family: {:?}, \
+        "Processor {{ {hardware_fields}, name: {name:?}, elf_machine: {}, family: {:?}, \
          version: IsaVersion {{ major: {major}, minor: {minor}, stepping: {stepping} }}, \
          is_generic: {}, generic_target: {:?}, xnack: {xnack}, xnack_always_on: {}, sramecc: {}, \
          trap_handler: {}, has_wgp_mode: {}, simds_per_cu: {simds}, max_waves_per_simd: {}, \
@@ -141,10 +147,10 @@ fn wave_sizes_and_vgprs(isa: &Row, more: &Row) -> Result<String> {
     Ok(format!("wave_sizes: &[{sizes}], vgprs: Vgprs {{ wave32: {wave32}, wave64: {wave64} }}"))
 }
 
-pub fn product(row: &Row, has_wgps: bool) -> Result<String> {
+pub fn product(row: &Row, has_wgps: bool, hardware_fields: &str) -> Result<String> {
     let compute_units = row.optional_number("compute_units")?;
     Ok(format!(
-        "Product {{ name: {:?}, kind: ProductKind::{}, codename: {:?}, gpus_per_card: {}, \
+        "Product {{ {hardware_fields}, name: {:?}, kind: ProductKind::{}, codename: {:?}, gpus_per_card: {}, \
          compute_units: {compute_units:?}, wgps: {:?}, pci_ids: &{:?}, memory_gib: {:?}, peak_gbps: {:?}, sources: &{:?} }}",
         row.text("name")?,
         row.variant("kind", &["discrete", "integrated", "ryzen"])?,

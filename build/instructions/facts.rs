@@ -65,14 +65,13 @@ impl Facts {
     }
 
     fn source(&self) -> Result<String> {
-        let fp8 = self.variant("fp8", "Fp8").map_or("None".into(), |name| format!("Some({name})"));
         Ok(record(
             "Behaviour",
             &[
                 ("class", &self.variant("class", "InstructionClass")?),
                 ("flow", &self.variant("flow", "Flow")?),
                 ("hides_registers", &self.0.contains_key("hides-registers")),
-                ("fp8", &fp8),
+                ("uses_fp8", &self.0.contains_key("fp8")),
                 ("memory", &self.memory()?),
             ],
         ))

@@ -1,10 +1,11 @@
-//! `matrix.txt`: the shape, types and cycles of matrix instructions.
+//! Makes the `MatrixRecord`s.
 
 use std::collections::HashMap;
 
 use super::output::{Output, Pool};
-use super::rows::{Folder, Result, Word, number, variant};
+use super::rows::{Folder, Result, Word, variant};
 use super::sets::Sets;
+use super::shared::matrix::{self, MatrixRow};
 
 #[derive(Default)]
 pub struct Matrices {
@@ -16,14 +17,9 @@ pub struct Matrices {
 impl Matrices {
     pub fn read(folder: Folder, sets: &Sets) -> Result<Self> {
         let mut matrices = Self::default();
-        for row in folder.rows("matrix.txt")? {
-            row.read(|[mnemonic, list], columns| {
-                let index = matrices.records.index(source(columns)?);
-                matrices
-                    .indexes
-                    .extend(sets.indexes(list)?.iter().map(|&set| ((mnemonic, set), index)));
-                Ok(())
-            })?;
+        for row in matrix::read(folder, sets)? {
+            let index = matrices.records.index(source(&row));
+            matrices.indexes.extend(row.sets.iter().map(|&set| ((row.mnemonic, set), index)));
         }
         Ok(matrices)
     }
@@ -37,21 +33,12 @@ impl Matrices {
     }
 }
 
-fn source(columns: &[Word]) -> Result<String> {
-    let &[shape, blocks, a, b, c, d, density, cycles] = columns else {
-        return Err("expected 10 columns".into());
-    };
-    let [m, n, k] = shape.split('x').collect::<Vec<_>>()[..] else {
-        return Err(format!("`{shape}` is no shape"));
-    };
-    let [a, b, c, d] = [a, b, c, d].map(|name| format!("ElementType::{}", variant(name)));
-    let cycles = cycles.split(',').filter(|&cycles| cycles != "-").map(number);
-    let cycles: Vec<u32> = cycles.collect::<Result<_>>()?;
-    Ok(format!(
+fn source(row: &MatrixRow) -> String {
+    let MatrixRow { shape: [m, n, k], blocks, is_sparse, cycles, narrow_cycles, .. } = row;
+    let [a, b, c, d] = row.types.map(|name| format!("ElementType::{}", variant(name)));
+    format!(
         "MatrixRecord {{ operation: MatrixOperation {{ m: {m}, n: {n}, k: {k}, blocks: {blocks}, \
-         a: {a}, b: {b}, c: {c}, d: {d}, is_sparse: {}, cycles: {:?} }}, narrow_cycles: {:?} }}",
-        density == "sparse",
-        cycles.first(),
-        cycles.get(1),
-    ))
+         a: {a}, b: {b}, c: {c}, d: {d}, is_sparse: {is_sparse}, cycles: {cycles:?} }}, \
+         narrow_cycles: {narrow_cycles:?} }}"
+    )
 }

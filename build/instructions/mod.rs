@@ -17,10 +17,9 @@ mod names;
 mod opcodes;
 mod output;
 mod pages;
-mod rows;
 mod rules;
 mod scalars;
-mod sets;
+mod set_records;
 mod shape;
 mod slots;
 mod spellings;
@@ -35,9 +34,11 @@ use output::Output;
 use rows::{Folder, Result};
 use sets::Sets;
 
-/// Reads the files in `data`, and writes `instructions.rs` and what it includes to `out_dir`.
-pub fn compile(data: &Path, out_dir: &Path) -> Result<()> {
-    let folder = Folder(data);
+use super::shared::{self, rows, sets};
+
+/// Writes `instructions.rs` and what it includes to `out_dir`. `read` supplies the files of `data`.
+pub fn compile(read: &dyn Fn(&str) -> std::io::Result<String>, out_dir: &Path) -> Result<()> {
+    let folder = Folder(read);
     let mut output = Output::default();
     let sets = Sets::read(folder)?;
     let layouts = Layouts::read(folder, &sets)?;
@@ -53,6 +54,6 @@ pub fn compile(data: &Path, out_dir: &Path) -> Result<()> {
 
     let names = names.write(&mut output);
     scalars.write(&mut output);
-    sets.write(&routes, &names, &scalars.by_set, &mut output);
+    set_records::write(&sets, &routes, &names, &scalars.by_set, &mut output);
     output.save(out_dir)
 }

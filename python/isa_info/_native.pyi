@@ -8,13 +8,16 @@ from typing_extensions import Unpack
 from .records import (
     Budget,
     Calculation,
+    Capability,
     CompatReport,
     Device,
     DiffReport,
+    InstructionList,
     KernelRecord,
     LintReport,
     Machine,
     Processor,
+    ProductRecord,
     SupportMatrix,
 )
 
@@ -22,16 +25,19 @@ __all__ = [
     "Kernel",
     "Occupancy",
     "__version__",
+    "capabilities",
     "compat",
     "demangle",
     "devices",
     "diff",
+    "instruction",
     "kernels",
     "lint",
     "machine",
     "occupancy",
     "processor",
     "processors",
+    "products",
     "run_command",
     "schemas",
     "support_matrix",
@@ -78,7 +84,14 @@ class Kernel(KernelRecord):
     def explain(self) -> str: ...
 
 def processor(name: _Name) -> Processor: ...
-def processors() -> list[Processor]: ...
+def processors(
+    *, family: _Texts | None = None, feature: _Texts | None = None
+) -> list[Processor]: ...
+def products(
+    *, family: _Texts | None = None, feature: _Texts | None = None
+) -> list[ProductRecord]: ...
+def capabilities() -> list[Capability]: ...
+def instruction(pattern: _Texts, *, target: _Names | None = None) -> InstructionList: ...
 def occupancy(
     name: _Name,
     *,

@@ -125,9 +125,110 @@ class Vgprs(Record):
         return self._fields["wave32"]
 
 
+class Caches(Record):
+    """Sizes and lines of a processor's caches. Null is unknown, and a size of 0 is no such
+    cache."""
+
+    @property
+    def vector_kib(self) -> int | None:
+        """Each CU's cache for vector memory: L1 on GCN and CDNA, L0 on RDNA."""
+        return self._fields["vector_kib"]
+
+    @property
+    def vector_line_bytes(self) -> int | None:
+        """The bytes in one of its lines."""
+        return self._fields["vector_line_bytes"]
+
+    @property
+    def graphics_l1_kib(self) -> int | None:
+        """RDNA's cache for each shader array."""
+        return self._fields["graphics_l1_kib"]
+
+    @property
+    def graphics_l1_line_bytes(self) -> int | None:
+        """The bytes in one of its lines."""
+        return self._fields["graphics_l1_line_bytes"]
+
+    @property
+    def scalar_kib(self) -> int | None:
+        """The cache for scalar loads."""
+        return self._fields["scalar_kib"]
+
+    @property
+    def scalar_line_bytes(self) -> int | None:
+        """The bytes in one of its lines."""
+        return self._fields["scalar_line_bytes"]
+
+    @property
+    def instruction_kib(self) -> int | None:
+        """The instruction cache."""
+        return self._fields["instruction_kib"]
+
+    @property
+    def instruction_line_bytes(self) -> int | None:
+        """The bytes in one of its lines."""
+        return self._fields["instruction_line_bytes"]
+
+    @property
+    def shared_by_cus(self) -> int | None:
+        """The CUs on one scalar and one instruction cache."""
+        return self._fields["shared_by_cus"]
+
+    @property
+    def l2_line_bytes(self) -> int | None:
+        """The bytes in a line of L2."""
+        return self._fields["l2_line_bytes"]
+
+    @property
+    def llc_line_bytes(self) -> int | None:
+        """The bytes in a line of the last-level cache (Infinity Cache)."""
+        return self._fields["llc_line_bytes"]
+
+
+class Rate(Record):
+    """The most operations of one kind that a CU does in a clock, on dense data."""
+
+    @property
+    def kind(self) -> str:
+        """The unit that does the work."""
+        return self._fields["kind"]
+
+    @property
+    def type(self) -> str:
+        """The type of the inputs."""
+        return self._fields["type"]
+
+    @property
+    def operations_per_cu_clock(self) -> int:
+        """A multiply-add counts as two."""
+        return self._fields["operations_per_cu_clock"]
+
+
+class Peak(Record):
+    """The most operations of one kind that a whole card does in a second, on dense data."""
+
+    @property
+    def kind(self) -> str:
+        """The unit that does the work."""
+        return self._fields["kind"]
+
+    @property
+    def type(self) -> str:
+        """The type of the inputs."""
+        return self._fields["type"]
+
+    @property
+    def tflops(self) -> float:
+        """TFLOPS at the peak clock, or TOPS for integers."""
+        return self._fields["tflops"]
+
+
 class Product(Record):
     """Something one can buy. Figures are for the whole card, as published."""
 
+    _nested = {
+        "peaks": Peak,
+    }
     _shown = ["name", "compute_units"]
 
     @property
@@ -177,6 +278,26 @@ class Product(Record):
         return self._fields["peak_gbps"]
 
     @property
+    def clock_mhz(self) -> int | None:
+        """The peak (boost) clock."""
+        return self._fields["clock_mhz"]
+
+    @property
+    def l2_kib(self) -> int | None:
+        """The size of L2."""
+        return self._fields["l2_kib"]
+
+    @property
+    def llc_mib(self) -> int | None:
+        """The size of the last-level cache (Infinity Cache); 0 if it has none."""
+        return self._fields["llc_mib"]
+
+    @property
+    def peaks(self) -> list[Peak] | None:
+        """Its peak for each type whose rate is known; None if its clock or its CUs are not."""
+        return self._fields["peaks"]
+
+    @property
     def sources(self) -> list[str]:
         """Where the figures come from."""
         return self._fields["sources"]
@@ -222,6 +343,8 @@ class Processor(Record):
         "lds": Lds,
         "sgprs": Sgprs,
         "vgprs": Vgprs,
+        "caches": Caches,
+        "rates": Rate,
         "products": Product,
         "product": Product,
         "vgpr_steps": VgprSteps,
@@ -334,6 +457,26 @@ class Processor(Record):
         return self._fields["matrix"]
 
     @property
+    def capabilities(self) -> list[str] | None:
+        """What its instructions can do; None for a processor whose instructions are unknown."""
+        return self._fields["capabilities"]
+
+    @property
+    def unknown_capabilities(self) -> list[str]:
+        """Those that `capabilities` leaves out only because no source says."""
+        return self._fields["unknown_capabilities"]
+
+    @property
+    def caches(self) -> Caches:
+        """Its caches."""
+        return self._fields["caches"]
+
+    @property
+    def rates(self) -> list[Rate] | None:
+        """The operations per CU and clock, for each type whose rate is known; None if none is."""
+        return self._fields["rates"]
+
+    @property
     def first_llvm(self) -> str:
         """The first LLVM release with this name; `<=8` and `>22` are the open ends."""
         return self._fields["first_llvm"]
@@ -380,6 +523,337 @@ class ProcessorList(Record):
     def processors(self) -> list[Processor]:
         """The processors, in the order that they were named."""
         return self._fields["processors"]
+
+
+class ProductRecord(Record):
+    """A product and its processor."""
+
+    _nested = {
+        "peaks": Peak,
+    }
+    _shown = ["name", "processor", "compute_units"]
+
+    @property
+    def name(self) -> str:
+        """The name, without "AMD"."""
+        return self._fields["name"]
+
+    @property
+    def kind(self) -> str:
+        """A card, or graphics inside a CPU."""
+        return self._fields["kind"]
+
+    @property
+    def codename(self) -> str | None:
+        """The chip's codename."""
+        return self._fields["codename"]
+
+    @property
+    def gpus_per_card(self) -> int:
+        """Separate GPUs on the card, which share its figures equally."""
+        return self._fields["gpus_per_card"]
+
+    @property
+    def compute_units(self) -> int | None:
+        """Enabled compute units."""
+        return self._fields["compute_units"]
+
+    @property
+    def wgps(self) -> int | None:
+        """Work-group processors of two CUs each, which is what HIP counts; None where there are
+        none."""
+        return self._fields["wgps"]
+
+    @property
+    def pci_ids(self) -> list[int]:
+        """PCI device ids. One id often covers several products."""
+        return self._fields["pci_ids"]
+
+    @property
+    def memory_gib(self) -> int | None:
+        """Memory in GiB."""
+        return self._fields["memory_gib"]
+
+    @property
+    def peak_gbps(self) -> int | None:
+        """Peak memory bandwidth in GB/s."""
+        return self._fields["peak_gbps"]
+
+    @property
+    def clock_mhz(self) -> int | None:
+        """The peak (boost) clock."""
+        return self._fields["clock_mhz"]
+
+    @property
+    def l2_kib(self) -> int | None:
+        """The size of L2."""
+        return self._fields["l2_kib"]
+
+    @property
+    def llc_mib(self) -> int | None:
+        """The size of the last-level cache (Infinity Cache); 0 if it has none."""
+        return self._fields["llc_mib"]
+
+    @property
+    def peaks(self) -> list[Peak] | None:
+        """Its peak for each type whose rate is known; None if its clock or its CUs are not."""
+        return self._fields["peaks"]
+
+    @property
+    def sources(self) -> list[str]:
+        """Where the figures come from."""
+        return self._fields["sources"]
+
+    @property
+    def processor(self) -> str:
+        """The name of its processor."""
+        return self._fields["processor"]
+
+
+class ProductList(Record):
+    """The JSON of `list --products`."""
+
+    _nested = {
+        "products": ProductRecord,
+    }
+
+    @property
+    def products(self) -> list[ProductRecord]:
+        """The products, in the order of their processors."""
+        return self._fields["products"]
+
+
+class Capability(Record):
+    """Something that a processor's instructions can do."""
+
+    _shown = ["name", "meaning"]
+
+    @property
+    def name(self) -> str:
+        """Its name, as in a processor's `capabilities`."""
+        return self._fields["name"]
+
+    @property
+    def group(self) -> str:
+        """The heading that it is shown under."""
+        return self._fields["group"]
+
+    @property
+    def meaning(self) -> str:
+        """What it means."""
+        return self._fields["meaning"]
+
+    @property
+    def processors(self) -> list[str]:
+        """The processors that have it."""
+        return self._fields["processors"]
+
+    @property
+    def unknown_on(self) -> list[str]:
+        """The processors of which that is unknown."""
+        return self._fields["unknown_on"]
+
+
+class CapabilityList(Record):
+    """The JSON of `list --capabilities`."""
+
+    _nested = {
+        "capabilities": Capability,
+    }
+
+    @property
+    def capabilities(self) -> list[Capability]:
+        """Every capability, with related ones together."""
+        return self._fields["capabilities"]
+
+
+class OtherName(Record):
+    """An instruction's name on other processors."""
+
+    @property
+    def mnemonic(self) -> str:
+        """The name."""
+        return self._fields["mnemonic"]
+
+    @property
+    def processors(self) -> list[str]:
+        """The processors that use it."""
+        return self._fields["processors"]
+
+
+class MatrixForm(Record):
+    """What a matrix instruction computes, and how fast."""
+
+    @property
+    def m(self) -> int:
+        """The rows of A, C and D."""
+        return self._fields["m"]
+
+    @property
+    def n(self) -> int:
+        """The columns of B, C and D."""
+        return self._fields["n"]
+
+    @property
+    def k(self) -> int:
+        """The columns of A and the rows of B, with the zeros that a sparse A leaves out."""
+        return self._fields["k"]
+
+    @property
+    def blocks(self) -> int:
+        """How many such products one instruction computes."""
+        return self._fields["blocks"]
+
+    @property
+    def a(self) -> str:
+        """The type of A."""
+        return self._fields["a"]
+
+    @property
+    def b(self) -> str:
+        """The type of B."""
+        return self._fields["b"]
+
+    @property
+    def c(self) -> str:
+        """The type of C."""
+        return self._fields["c"]
+
+    @property
+    def d(self) -> str:
+        """The type of D."""
+        return self._fields["d"]
+
+    @property
+    def is_sparse(self) -> bool:
+        """Two of each four elements of A are zero."""
+        return self._fields["is_sparse"]
+
+    @property
+    def cycles(self) -> int | None:
+        """How long it keeps one SIMD's matrix unit busy; `None` where no source says."""
+        return self._fields["cycles"]
+
+    @property
+    def operations_per_cu_clock(self) -> int | None:
+        """The multiplications and additions in each clock of a CU that runs nothing else."""
+        return self._fields["operations_per_cu_clock"]
+
+    @property
+    def narrow_cycles(self) -> int | None:
+        """The cycles when modifiers make both inputs FP6 or FP4."""
+        return self._fields["narrow_cycles"]
+
+    @property
+    def narrow_operations_per_cu_clock(self) -> int | None:
+        """The operations per CU and clock in that case."""
+        return self._fields["narrow_operations_per_cu_clock"]
+
+
+class InstructionForm(Record):
+    """An instruction in one encoding, on the processors where all of this is the same."""
+
+    _nested = {
+        "matrix": MatrixForm,
+    }
+
+    @property
+    def processors(self) -> list[str]:
+        """The processors."""
+        return self._fields["processors"]
+
+    @property
+    def encoding(self) -> str:
+        """The layout of its bits, such as `VOP3`."""
+        return self._fields["encoding"]
+
+    @property
+    def kind(self) -> str:
+        """The kind of work, such as `matrix` or `vector-memory`."""
+        return self._fields["kind"]
+
+    @property
+    def operands(self) -> str:
+        """Each operand's field and what it can be, in the default wave size."""
+        return self._fields["operands"]
+
+    @property
+    def modifiers(self) -> list[str]:
+        """The modifiers that it takes."""
+        return self._fields["modifiers"]
+
+    @property
+    def fp8_format(self) -> str | None:
+        """`fp8-fnuz` or `fp8-ocp`, if it takes or gives FP8 or BF8."""
+        return self._fields["fp8_format"]
+
+    @property
+    def matrix(self) -> MatrixForm | None:
+        """What it computes, if it is a matrix instruction."""
+        return self._fields["matrix"]
+
+
+class Instruction(Record):
+    """One instruction, in all its encodings."""
+
+    _nested = {
+        "other_names": OtherName,
+        "forms": InstructionForm,
+    }
+    _shown = ["mnemonic", "processors"]
+
+    @property
+    def mnemonic(self) -> str:
+        """Its name, without `_e32` or `_e64`."""
+        return self._fields["mnemonic"]
+
+    @property
+    def processors(self) -> list[str]:
+        """The processors that have it under this name."""
+        return self._fields["processors"]
+
+    @property
+    def other_names(self) -> list[OtherName]:
+        """What the other processors that have it call it."""
+        return self._fields["other_names"]
+
+    @property
+    def missing_on(self) -> list[str]:
+        """The processors that have it under no name."""
+        return self._fields["missing_on"]
+
+    @property
+    def forms(self) -> list[InstructionForm]:
+        """One for each encoding, and more where processors differ."""
+        return self._fields["forms"]
+
+
+class InstructionList(Record):
+    """The instructions that some patterns name, on some processors."""
+
+    _nested = {
+        "instructions": Instruction,
+    }
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        """In the order of their mnemonics."""
+        return self._fields["instructions"]
+
+    @property
+    def processors(self) -> list[str]:
+        """The processors that were searched: the targets, or else all that have a table."""
+        return self._fields["processors"]
+
+    @property
+    def unknown_on(self) -> list[str]:
+        """Those that could not be searched, since their instructions are unknown."""
+        return self._fields["unknown_on"]
+
+    @property
+    def unmatched(self) -> list[str]:
+        """The patterns that name no instruction of the searched processors."""
+        return self._fields["unmatched"]
 
 
 class Allowance(Record):

@@ -24,21 +24,28 @@ from __future__ import annotations
 from ._record import Record
 '''
 SCALARS = {"boolean": "bool", "integer": "int", "null": "None", "number": "float", "string": "str"}
-RENAMED = {"ProcessorRecord": "Processor"}
+RENAMED = {
+    "CapabilityRecord": "Capability",
+    "InstructionRecord": "Instruction",
+    "ProcessorRecord": "Processor",
+}
 KERNEL = ["name", "target", "vgpr_count", "waves_per_simd"]
 # The repr of a class with many fields shows these.
 SHOWN = {
     "AddedKernel": [*KERNEL, "renamed_from"],
     "Calculation": ["processor", "waves_per_simd", "limiters"],
+    "Capability": ["name", "meaning"],
     "Device": ["node", "target", "product", "compute_units"],
     "DiffReport": ["regression", "changed", "added", "removed", "unchanged"],
     "Finding": ["rule", "level", "target", "kernel", "message"],
+    "Instruction": ["mnemonic", "processors"],
     "KernelRecord": KERNEL,
     "LintReport": ["passed", "summary"],
     "Machine": ["passed", "devices"],
     "MatrixRow": ["processor", "support"],
     "Processor": ["name", "family", "wave_sizes", "max_waves_per_simd"],
     "Product": ["name", "compute_units"],
+    "ProductRecord": ["name", "processor", "compute_units"],
     "Verdict": ["file", "device", "loads", "reasons"],
 }
 

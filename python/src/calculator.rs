@@ -1,37 +1,16 @@
-//! `processor`, `processors` and `occupancy`.
+//! `occupancy`.
 
 use std::sync::OnceLock;
 
-use isa_info::cli::frontend::{
-    Calculation, Dialect, ProcessorList, Questions, explain_calculation,
-};
-use isa_info::isa::{self, Gpu, WaveSize};
+use isa_info::cli::frontend::{Calculation, Dialect, Questions, explain_calculation};
+use isa_info::isa::{Gpu, WaveSize};
 use isa_info::occupancy::{self as model, Launch};
 use pyo3::prelude::*;
 
 use crate::errors::bad_value;
 use crate::field::{Reduced, View};
-use crate::record::{Record, nested, plain};
+use crate::record::{nested, plain};
 use crate::values::{Bytes, Count, Extent, Grid, Named, Positive};
-
-/// The limits of a processor, by any spelling of its name or of a product's.
-///
-/// "gfx90a", "9.0.10" and "MI210" name the same chip; "native" is this machine's GPU.
-/// Raises BadNameError, which suggests close names.
-#[pyfunction]
-pub fn processor(py: Python<'_>, name: Named) -> PyResult<Bound<'_, PyAny>> {
-    records(py, [name.0])?.get_item(0)
-}
-
-/// Every processor, oldest first, then the generic targets.
-#[pyfunction]
-pub fn processors(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
-    records(py, isa::processors().iter().map(Gpu::from))
-}
-
-fn records(py: Python<'_>, gpus: impl IntoIterator<Item = Gpu>) -> PyResult<Bound<'_, PyAny>> {
-    ProcessorList::from_iter(gpus).to_record(py)?.getattr("processors")
-}
 
 /// How many waves of a launch fit on a GPU, what limits them and what would help.
 ///

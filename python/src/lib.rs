@@ -2,6 +2,7 @@
 
 mod calculator;
 mod compat;
+mod database;
 mod diff;
 mod errors;
 mod field;
@@ -38,8 +39,9 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        calculator::{Occupancy, occupancy, processor, processors},
+        calculator::{Occupancy, occupancy},
         compat::{compat, support_matrix},
+        database::{capabilities, instruction, processor, processors, products},
         diff::diff,
         kernels::{Kernel, demangle, kernels},
         lint::lint,

@@ -1,6 +1,8 @@
 //! Serde types as the classes in `isa_info.records`.
 
-use isa_info::cli::frontend::{Calculation, DiffReport, ProcessorList};
+use isa_info::cli::frontend::{
+    Calculation, CapabilityList, DiffReport, InstructionList, ProcessorList, ProductList,
+};
 use isa_info::{compat, device, lint, scan};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyMapping, PyString};
@@ -45,6 +47,9 @@ macro_rules! records {
 
 records! {
     "ProcessorList": ProcessorList,
+    "ProductList": ProductList,
+    "CapabilityList": CapabilityList,
+    "InstructionList": InstructionList,
     "Calculation": Calculation,
     "KernelRecord": scan::KernelRecord,
     "LintReport": lint::LintReport,

@@ -3,9 +3,11 @@
 use std::io;
 
 pub use super::hints::Dialect;
-pub use super::render::processor::ProcessorList;
+pub use super::render::processor::{CapabilityList, ProcessorList, ProductList};
 use super::render::{Look, advice, kernels};
 pub use crate::diff::{Diff, DiffReport};
+pub use crate::instruction::search::InstructionList;
+pub use crate::isa::filter::{ProcessorFilter, Requirement, UnknownRequirement};
 use crate::kernels::FIELDS;
 pub use crate::occupancy::{Calculation, Questions};
 use crate::scan::KernelRecord;

@@ -1,12 +1,13 @@
 //! The shape, types and speed of matrix instructions.
 
 use super::{Instruction, Modifier};
-use crate::isa::Processor;
+use crate::isa::{ElementType, Processor};
 
 /// What a matrix instruction computes: D = A × B + C, for each of some blocks.
 ///
 /// ```
-/// use isa_info::instruction::{ElementType, InstructionSet};
+/// use isa_info::instruction::InstructionSet;
+/// use isa_info::isa::ElementType;
 ///
 /// let gfx942 = isa_info::processor("gfx942")?;
 /// let opcode = InstructionSet::of(gfx942).unwrap().find("v_mfma_f32_16x16x16_f16")[0];
@@ -15,7 +16,8 @@ use crate::isa::Processor;
 /// assert_eq!(matrix.operations_per_cu_clock(gfx942), Some(2048));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MatrixOperation {
     /// The rows of A, C and D.
@@ -50,41 +52,6 @@ impl MatrixOperation {
     pub fn operations_per_cu_clock(&self, processor: &Processor) -> Option<u32> {
         Some(self.operations() * processor.simds_per_cu / self.cycles?)
     }
-}
-
-/// The type of a matrix's elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum ElementType {
-    /// A double.
-    F64,
-    /// A float.
-    F32,
-    /// A float of which 19 bits count, also called TF32.
-    Xf32,
-    /// A half.
-    F16,
-    /// A bfloat16.
-    Bf16,
-    /// 8 bits, 4 of them the exponent.
-    Fp8,
-    /// 8 bits, 5 of them the exponent.
-    Bf8,
-    /// 6 bits, 2 of them the exponent.
-    Fp6,
-    /// 6 bits, 3 of them the exponent.
-    Bf6,
-    /// 4 bits, 2 of them the exponent.
-    Fp4,
-    /// One of the five above, as a modifier chooses. Cycles are then those of FP8.
-    F8f6f4,
-    /// An integer of 32 bits.
-    I32,
-    /// An integer of 8 bits.
-    I8,
-    /// An integer of 4 bits.
-    I4,
 }
 
 impl Instruction {

@@ -68,7 +68,7 @@ impl Instruction {
             Some(Mismatch::Missing)
         } else if self.length != there.length || !self.has_operands_of(there) {
             Some(Mismatch::OtherOperands)
-        } else if ours.behaviour().fp8 != theirs.behaviour().fp8 {
+        } else if ours.behaviour().uses_fp8 && self.set.fp8_format() != there.set.fp8_format() {
             Some(Mismatch::OtherNumberFormat)
         } else {
             None

@@ -6,7 +6,7 @@ use wildmatch::WildMatch;
 
 use super::table::{Meaning, SET_OF, SETS, SPELLINGS, SetRecord, Spelling};
 use super::{Encoding, Opcode};
-use crate::isa::{self, Processor};
+use crate::isa::{self, Capability, Processor};
 
 /// The instructions of one or more processors.
 ///
@@ -64,12 +64,18 @@ impl InstructionSet {
     /// assert_eq!(found("v_wmma_i32_*"), ["v_wmma_i32_16x16x16_iu4", "v_wmma_i32_16x16x16_iu8"]);
     /// ```
     pub fn find(self, pattern: &str) -> Vec<Opcode> {
+        Self::find_in(&[self], pattern)
+    }
+
+    /// What [`find`](Self::find) gives for any of `sets`.
+    pub(crate) fn find_in(sets: &[Self], pattern: &str) -> Vec<Opcode> {
         let pattern = pattern.trim().to_ascii_lowercase();
         let (pattern, encodings) = without_suffix(&pattern);
         let mut found = Vec::new();
         let mut add = |spelling: &Spelling| {
-            let meanings = spelling.meanings().iter().filter(|meaning| meaning.can_be_written);
-            found.extend(meanings.flat_map(|meaning| self.opcodes_of(meaning)));
+            for meaning in spelling.meanings().iter().filter(|meaning| meaning.can_be_written) {
+                found.extend(sets.iter().flat_map(|set| set.opcodes_of(meaning)));
+            }
         };
         if pattern.contains(['*', '?']) {
             let glob = WildMatch::new(pattern);
@@ -83,19 +89,35 @@ impl InstructionSet {
         found
     }
 
+    /// The number format of FP8 and BF8, which all its processors share.
+    pub(super) fn fp8_format(self) -> Option<Capability> {
+        isa::by_name(self.record().processor.as_str())?.fp8_format()
+    }
+
     /// Whether `opcode` is what this set has in place of an instruction called `mnemonic`.
     pub(super) fn has_as(self, mnemonic: &str, opcode: Opcode) -> bool {
         let meanings = Spelling::find(mnemonic).map_or(&[][..], Spelling::meanings);
         meanings.iter().any(|meaning| self.opcodes_of(meaning).any(|meant| meant == opcode))
     }
 
-    fn opcodes_of(self, meaning: &Meaning) -> impl Iterator<Item = Opcode> + use<> {
+    pub(super) fn opcodes_of(self, meaning: &Meaning) -> impl Iterator<Item = Opcode> + use<> {
         let indexes = if self.is_among(meaning.sets) { meaning.opcodes.range() } else { 0..0 };
         indexes.map(|index| Opcode::new(index as u16)).filter(move |&opcode| self.contains(opcode))
     }
 
-    fn is_among(self, sets: u32) -> bool {
+    pub(super) fn is_among(self, sets: u32) -> bool {
         sets >> self.0 & 1 == 1
+    }
+
+    /// How many places the closest of `sets` is away, in the order of their age.
+    pub(super) fn distance_to(self, sets: u32) -> u8 {
+        let others = Self::all().filter(|other| other.is_among(sets));
+        others.map(|other| other.0.abs_diff(self.0)).min().unwrap_or(u8::MAX)
+    }
+
+    /// Whether one of `sets` is older.
+    pub(super) fn is_after_any_of(self, sets: u32) -> bool {
+        sets.trailing_zeros() < self.0.into()
     }
 
     #[inline]

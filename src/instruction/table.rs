@@ -5,10 +5,10 @@
 //! instruction has a form of its own, whose [`Slot`]s say where the operands are.
 
 use super::{
-    Access, AddressSpace, ElementType, Encoding, Flow, Half, InstructionClass, MatrixOperation,
-    MemoryOperation, Modifier, OperandRole, RegisterFile, SpecialRegister,
+    Access, AddressSpace, Encoding, Flow, Half, InstructionClass, MatrixOperation, MemoryOperation,
+    Modifier, OperandRole, RegisterFile, SpecialRegister,
 };
-use crate::isa::WaveSize;
+use crate::isa::{ElementType, WaveSize};
 
 include!(concat!(env!("OUT_DIR"), "/instructions.rs"));
 
@@ -137,6 +137,8 @@ pub type Piece = [u8; 16];
 
 pub struct SetRecord {
     pub name: Text,
+    /// The name of one of its processors.
+    pub processor: Text,
     /// The wave sizes in which it reads code for 32 and for 64 lanes.
     wave_sizes: [WaveSize; 2],
     /// For the same two.
@@ -608,14 +610,8 @@ pub struct Behaviour {
     pub class: InstructionClass,
     pub flow: Flow,
     pub hides_registers: bool,
-    pub fp8: Option<Fp8>,
+    pub uses_fp8: bool,
     pub memory: Option<MemoryRecord>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fp8 {
-    Fnuz,
-    Ocp,
 }
 
 pub struct MemoryRecord {

@@ -2,17 +2,24 @@
 //!
 //! [`crate::processor`] takes any spelling. The lookups here take one form each.
 
+mod caches;
+mod capability;
+pub(crate) mod filter;
 mod group;
 mod library;
 mod name_key;
 mod pasted;
 mod processor;
+mod rate;
 mod releases;
 mod runtime;
 mod spelling;
 mod target;
 mod target_id;
 
+pub use caches::Caches;
+pub(crate) use capability::CapabilityGroup;
+use capability::CapabilityRow;
 pub(crate) use group::{package_label, target_group};
 pub(crate) use library::{LibraryRole, RocmLibrary};
 pub(crate) use pasted::is_tool_line;
@@ -20,6 +27,7 @@ pub use processor::{
     Agprs, Checked, Feature, InvalidWaveSize, IsaVersion, Lds, Matrix, Processor, Product,
     ProductKind, Sgprs, VgprFile, Vgprs, WaveSize,
 };
+pub use rate::{ElementType, Peak, Rate, RateKind};
 pub(crate) use releases::Need;
 pub use releases::{ReleaseRange, Releases};
 pub use runtime::{InvalidRocmVersion, RocmVersion};
@@ -67,4 +75,12 @@ pub fn by_pci_id(id: u16) -> Option<&'static Processor> {
         processor.pci_ids.iter().any(|range| range.contains(&id))
             || processor.products.iter().any(|product| product.pci_ids.contains(&id))
     })
+}
+
+/// Writes a list of processors as their names.
+pub(crate) fn serialize_names<S: serde::Serializer>(
+    processors: &[&'static Processor],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(processors.iter().map(|processor| processor.name))
 }

@@ -6,6 +6,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
+use super::{Caches, Capability, ElementType, Peak, Rate, RateKind};
+
 /// The limits and features of one compiler target, such as gfx942 or gfx11-generic.
 ///
 /// Counts are per compute unit (CU), never per work-group processor (WGP, two CUs).
@@ -55,6 +57,16 @@ pub struct Processor {
     pub agprs: Agprs,
     /// The kind of matrix instructions.
     pub matrix: Matrix,
+    /// What its instructions can do; null for a processor whose instructions are unknown.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<String>>"))]
+    pub capabilities: Option<&'static [Capability]>,
+    /// Those that `capabilities` leaves out only because no source says.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
+    pub unknown_capabilities: &'static [Capability],
+    /// Its caches.
+    pub caches: Caches,
+    /// The operations per CU and clock, for each type whose rate is known; null if none is.
+    pub rates: Option<&'static [Rate]>,
     /// The first LLVM release with this name; `<=8` and `>22` are the open ends.
     pub first_llvm: &'static str,
     /// Other names of the same processor.
@@ -434,6 +446,14 @@ pub struct Product {
     pub memory_gib: Option<u32>,
     /// Peak memory bandwidth in GB/s.
     pub peak_gbps: Option<u32>,
+    /// The peak (boost) clock.
+    pub clock_mhz: Option<u32>,
+    /// The size of L2.
+    pub l2_kib: Option<u32>,
+    /// The size of the last-level cache (Infinity Cache); 0 if it has none.
+    pub llc_mib: Option<u32>,
+    /// Its peak for each type whose rate is known; null if its clock or its CUs are not.
+    pub peaks: Option<&'static [Peak]>,
     /// Where the figures come from.
     pub sources: &'static [&'static str],
 }
@@ -442,6 +462,11 @@ impl Product {
     /// The compute units of one GPU, which is what a kernel launch can use.
     pub fn compute_units_per_gpu(&self) -> Option<u32> {
         Some(self.compute_units? / self.gpus_per_card)
+    }
+
+    /// Its peak for one unit and type, if it has one and that is known.
+    pub fn peak(&self, kind: RateKind, element_type: ElementType) -> Option<&'static Peak> {
+        self.peaks?.iter().find(|peak| peak.kind == kind && peak.element_type == element_type)
     }
 }
 

@@ -4,6 +4,7 @@ mod advice;
 mod agreement;
 mod baseline;
 mod build;
+mod capabilities;
 mod code;
 mod code_objects;
 mod compat;

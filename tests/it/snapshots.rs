@@ -24,6 +24,23 @@ fn processors() {
 }
 
 #[test]
+fn capabilities() {
+    let lines = [
+        "gfx942 gfx950",
+        "MI355X",
+        "list --feature fp8",
+        "list --products --family cdna2,cdna3",
+        "list --products --family cdna4 -f csv",
+        "list --capabilities",
+        "instruction v_mfma_f64_16x16x4f64 v_mfma_f32_16x16x128_f8f6f4 global_load_b32",
+        "instruction v_smfmac*",
+        "instruction v_mfma* --target gfx942,gfx950",
+        "instruction v_mfma_f32_16x16x32_fp8_fp8 --target gfx90a,gfx942,gfx1310 -f json",
+    ];
+    assert_snapshot("capabilities", &lines);
+}
+
+#[test]
 fn occupancy() {
     let lines = [
         "occupancy MI300X --vgprs 136 --lds 8k --waves 4 --grid 4096 --sweep --chart",

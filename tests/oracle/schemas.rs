@@ -22,6 +22,9 @@ fn every_output_is_valid() {
     for (schema, line) in [
         ("show", "show gfx908 MI300X gfx1250"),
         ("list", "list"),
+        ("list-products", "list --products"),
+        ("list-capabilities", "list --capabilities"),
+        ("instruction", "instruction v_mfma_f*_16x16x* global_load_dword s_endpgm absent"),
         ("kernels", "kernels . absent"),
         ("kernels", "kernels library.so --device MI210"),
         ("occupancy", "occupancy MI300X --vgprs 5 --agprs 128 --sweep --waves 2 --grid 1000"),

@@ -10,6 +10,7 @@ mod explain;
 mod extract;
 mod init;
 mod inspect;
+mod instruction;
 mod kernels;
 mod lint;
 mod list;
@@ -25,10 +26,12 @@ use crate::cli::console::Console;
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Show one processor's limits, or several side by side
+    /// Show one processor's limits and capabilities, or several side by side
     Show(show::Args),
-    /// List every processor
+    /// List processors or products, by family or by what they can do
     List(list::Args),
+    /// Say which processors have an instruction, with its operands and a matrix one's speed
+    Instruction(instruction::Args),
     /// List every kernel's resources and occupancy
     Kernels(kernels::Args),
     /// Calculate how many waves fit, what limits them and what would help
@@ -70,6 +73,7 @@ impl Command {
         match self {
             Self::Show(args) => show::run(args, console),
             Self::List(args) => list::run(args, console),
+            Self::Instruction(args) => instruction::run(args, console),
             Self::Kernels(args) => kernels::run(args, console),
             Self::Occupancy(args) => occupancy::run(args, console),
             Self::Inspect(args) => inspect::run(args, console),

@@ -6,6 +6,7 @@ use schemars::{JsonSchema, Schema};
 use super::{explain, extract};
 use crate::cli::console::Console;
 use crate::cli::render::{advice, inspect, kernels, processor};
+use crate::instruction::search::InstructionList;
 use crate::render::json::Versioned;
 use crate::{compat, device, diff, lint, scan};
 
@@ -23,6 +24,11 @@ pub struct Args {
 enum Subject {
     Show,
     List,
+    /// `list --products`
+    ListProducts,
+    /// `list --capabilities`
+    ListCapabilities,
+    Instruction,
     Kernels,
     /// One line of `kernels --format jsonl`
     KernelRecord,
@@ -46,6 +52,9 @@ fn of_output<T: JsonSchema>() -> Schema {
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let schema = match args.name {
         Subject::Show | Subject::List => of_output::<Versioned<processor::ProcessorList>>(),
+        Subject::ListProducts => of_output::<Versioned<processor::ProductList>>(),
+        Subject::ListCapabilities => of_output::<Versioned<processor::CapabilityList>>(),
+        Subject::Instruction => of_output::<Versioned<InstructionList>>(),
         Subject::Kernels => of_output::<Versioned<kernels::KernelList>>(),
         Subject::KernelRecord => of_output::<scan::KernelRecord>(),
         Subject::Occupancy => of_output::<Versioned<advice::Calculations>>(),

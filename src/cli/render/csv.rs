@@ -15,6 +15,11 @@ pub fn text_cell(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// The value, or an empty cell.
+pub fn optional(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
 /// Writes rows of cells, quoted where needed.
 pub fn write<R, C>(out: &mut dyn Write, rows: impl IntoIterator<Item = R>) -> io::Result<()>
 where

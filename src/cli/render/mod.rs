@@ -8,6 +8,7 @@ pub mod device;
 pub mod diff;
 mod fields;
 pub mod inspect;
+pub mod instruction;
 pub mod kernels;
 pub mod lint;
 mod look;

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use isa_info::instruction::{
-    ElementType, Encoding, InstructionClass, InstructionSet, Opcode, Register,
-};
-use isa_info::isa::{self, Checked, Matrix, WaveSize};
+use isa_info::instruction::{Encoding, InstructionClass, InstructionSet, Opcode, Register};
+use isa_info::isa::{self, Checked, ElementType, Matrix, WaveSize};
 
 use super::decode;
 use super::samples::Target;

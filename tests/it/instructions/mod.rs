@@ -1,5 +1,6 @@
 //! The instruction database and the decoder.
 
+mod command;
 mod database;
 mod decoding;
 mod flow;

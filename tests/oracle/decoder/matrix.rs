@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use isa_info::instruction::{ElementType, InstructionSet, MatrixOperation};
-use isa_info::isa;
+use isa_info::instruction::{InstructionSet, MatrixOperation};
+use isa_info::isa::{self, ElementType};
 
 use super::llvm::{TRIPLE, run};
 use super::samples::Target;

@@ -1,11 +1,13 @@
 //! Several processors side by side.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::{bandwidth, compute_units, memory, wgps};
+use super::{bandwidth, capabilities, compute_units, memory, speed, wgps};
 use crate::cli::render::fields::Comparison;
 use crate::cli::render::{Look, Tone};
-use crate::isa::{Gpu, WaveSize};
+use crate::instruction::{InstructionSet, Opcode};
+use crate::isa::{Gpu, Processor, WaveSize};
 use crate::occupancy::{Step, vgpr_steps};
 use crate::text::{count, join};
 use crate::units::exact_bytes;
@@ -20,6 +22,7 @@ pub fn write_comparison(out: &mut dyn Write, look: Look, gpus: &[Gpu]) -> io::Re
     table.optional_row("WGPs", |(_, gpu)| wgps(gpu.product?));
     table.optional_row("memory", |(_, gpu)| memory(gpu.product?));
     table.optional_row("bandwidth", |(_, gpu)| bandwidth(gpu.product?));
+    table.optional_row("clock", |(_, gpu)| speed::clock(gpu.product?));
     table.row("family", |(p, _)| p.family);
     table.row("wave sizes", |(p, _)| join(p.wave_sizes.iter().map(|size| size.lanes()), ", "));
     table.row("waves per SIMD", |(p, _)| p.max_waves_per_simd);
@@ -44,7 +47,7 @@ pub fn write_comparison(out: &mut dyn Write, look: Look, gpus: &[Gpu]) -> io::Re
         table.optional_row(&format!("{size} VGPR step"), |(p, _)| Some(p.vgpr_file(size)?.granule));
     }
     table.row("AGPRs", |(p, _)| p.agprs);
-    table.row("matrix instructions", |(p, _)| p.matrix);
+    table.row("matrix instructions", |(p, _)| matrix_instructions(p));
     table.row("sramecc", |(p, _)| yes_no(p.sramecc));
     table.row("xnack", |(p, _)| if p.xnack_always_on { "always" } else { yes_no(p.xnack) });
     table.optional_row("generic target", |(p, _)| p.generic_target);
@@ -62,6 +65,17 @@ pub fn write_comparison(out: &mut dyn Write, look: Look, gpus: &[Gpu]) -> io::Re
             Some(steps(gpu).iter().rfind(|step| step.waves_per_simd >= waves)?.up_to)
         });
     }
+    speed::add_rows(&mut table, gpus);
+    let mut processors = Vec::new();
+    for (processor, _) in &columns {
+        if !processors.contains(processor) {
+            processors.push(*processor);
+        }
+    }
+    // Two are set against each other below the table.
+    if processors.len() > 2 {
+        capabilities::add_rows(&mut table, &processors);
+    }
     table.write(out, look)?;
     if columns.iter().any(|(processor, _)| processor.wave_sizes.len() > 1) {
         writeln!(
@@ -75,5 +89,16 @@ pub fn write_comparison(out: &mut dyn Write, look: Look, gpus: &[Gpu]) -> io::Re
             writeln!(out, "{}", look.paint(Tone::Warning, format!("{processor} is {caveat}")))?;
         }
     }
-    Ok(())
+    capabilities::write_differences(out, look, &processors)
+}
+
+/// `68 mfma`, with the number of mnemonics if there is a table of them.
+fn matrix_instructions(processor: &Processor) -> String {
+    let opcodes = InstructionSet::of(processor).into_iter().flat_map(InstructionSet::opcodes);
+    let mnemonics: BTreeSet<_> =
+        opcodes.filter(|opcode| opcode.matrix().is_some()).map(Opcode::mnemonic).collect();
+    match mnemonics.len() {
+        0 => processor.matrix.to_string(),
+        many => format!("{many} {}", processor.matrix),
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{bandwidth, compute_units, memory, wgps};
+use super::{bandwidth, capabilities, compute_units, memory, speed, wgps};
 use crate::cli::render::fields::{INDENT, write_sentences};
 use crate::cli::render::{Align, Cell, Look, Table, Tone};
 use crate::isa::{Agprs, Checked, Gpu, Matrix, Processor, Product, WaveSize};
@@ -10,7 +10,7 @@ use crate::occupancy::vgpr_steps;
 use crate::text::{count, join, thousands};
 use crate::units::exact_bytes;
 
-/// Writes a processor's limits, its VGPR steps and its products.
+/// Writes a processor's limits, its VGPR steps, its capabilities, its speed and its products.
 pub fn write(out: &mut dyn Write, look: Look, gpu: Gpu) -> io::Result<()> {
     let processor = gpu.target.processor;
     let kind = if processor.is_generic { "generic target" } else { "processor" };
@@ -28,6 +28,15 @@ pub fn write(out: &mut dyn Write, look: Look, gpu: Gpu) -> io::Result<()> {
         steps(processor, wave_size).write(out, look)?;
     }
     writeln!(out)?;
+    capabilities::write_all(out, look, processor)?;
+    // A generic target has the caches and the speed of whichever chip runs it.
+    if !processor.is_generic {
+        writeln!(out)?;
+        speed::write_rates(out, look, gpu)?;
+        writeln!(out)?;
+        speed::write_caches(out, look, gpu)?;
+    }
+    writeln!(out)?;
     write_sentences(out, look, &toolchain(gpu))?;
     if gpu.product.is_none() && !processor.products.is_empty() {
         writeln!(out)?;
@@ -43,6 +52,7 @@ fn product_text(product: &Product) -> String {
         compute_units(product).map(|units| format!("{units} CUs{in_wgps}")),
         memory(product),
         bandwidth(product),
+        speed::clock(product),
         product.codename.map(String::from),
     ];
     join([product.name.into()].into_iter().chain(figures.into_iter().flatten()), ", ")

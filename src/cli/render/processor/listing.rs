@@ -15,10 +15,53 @@ fn default_file(processor: &Processor) -> &VgprFile {
     processor.vgpr_file(processor.default_wave_size()).expect("every wave size has a file")
 }
 
+fn name(processor: &Processor) -> Cell {
+    match processor.caveat() {
+        Some(_) => Cell::new(Tone::Warning, format!("{processor} ?")),
+        None => Cell::new(Tone::Accent, processor),
+    }
+}
+
+/// A chip's products, or a generic target's chips.
+fn products(processor: &Processor) -> Cell {
+    if processor.is_generic {
+        return Cell::new(Tone::Faint, join(processor.members(), " "));
+    }
+    let products = processor
+        .products
+        .iter()
+        .map(|product| product.name.trim_start_matches("Radeon ").trim_start_matches("Instinct "));
+    Cell::plain(first_few(products.collect()))
+}
+
+/// Writes a table for the question of who has a capability.
+pub fn write_short_list(
+    out: &mut dyn Write,
+    look: Look,
+    processors: &[&Processor],
+) -> io::Result<()> {
+    let headings = ["processor", "family", "matrix", "FP8", "products"];
+    let mut table = Table::new(headings.map(|heading| (heading, Align::Left)));
+    for processor in processors {
+        let format = processor.fp8_format().map(|it| it.name().trim_start_matches("fp8-"));
+        table.row([
+            name(processor),
+            Cell::plain(processor.family),
+            Cell::plain(processor.matrix),
+            Cell::plain(format.unwrap_or("none")),
+            products(processor),
+        ]);
+    }
+    table.write(out, look)
+}
+
 /// Writes a table of the main figures.
 pub fn write_list(out: &mut dyn Write, look: Look, processors: &[&Processor]) -> io::Result<()> {
     use Align::{Left, Right};
-    let mut table = Table::new([
+    /// A narrower terminal has no room for the products.
+    const COLUMNS_FOR_PRODUCTS: usize = 100;
+    let has_room = look.width.is_none_or(|width| width >= COLUMNS_FOR_PRODUCTS);
+    let columns = [
         ("processor", Left),
         ("family", Left),
         ("wave", Right),
@@ -26,29 +69,19 @@ pub fn write_list(out: &mut dyn Write, look: Look, processors: &[&Processor]) ->
         ("VGPRs", Right),
         ("LDS", Right),
         ("features", Left),
-        ("products", Left),
-    ]);
+    ];
+    let mut table = Table::new(columns.into_iter().chain(has_room.then_some(("products", Left))));
     for processor in processors {
         let shown = [Feature::Sramecc, Feature::Xnack, Feature::Mfma, Feature::Wmma];
-        let products = processor.products.iter().map(|product| {
-            product.name.trim_start_matches("Radeon ").trim_start_matches("Instinct ")
-        });
-        let last = match processor.is_generic {
-            true => Cell::new(Tone::Faint, join(processor.members(), " ")),
-            false => Cell::plain(first_few(products.collect())),
-        };
         table.row([
-            match processor.caveat() {
-                Some(_) => Cell::new(Tone::Warning, format!("{processor} ?")),
-                None => Cell::new(Tone::Accent, processor),
-            },
+            name(processor),
             Cell::plain(processor.family),
             Cell::plain(lanes(processor, ",")),
             Cell::plain(processor.max_waves_per_simd),
             Cell::plain(default_file(processor).total),
             Cell::plain(exact_bytes(processor.lds.bytes_per_cu)),
             Cell::plain(join(shown.into_iter().filter(|&feature| processor.has(feature)), " ")),
-            last,
+            products(processor),
         ]);
     }
     table.write(out, look)?;
@@ -67,12 +100,10 @@ fn first_few(names: Vec<&str>) -> String {
     }
 }
 
-/// Writes every figure as CSV. An empty cell means "does not apply"; lists use spaces, and
+/// Writes every figure as CSV. An empty cell does not apply or is unknown; lists use spaces, and
 /// products semicolons.
 pub fn write_csv(out: &mut dyn Write, processors: &[&Processor]) -> io::Result<()> {
-    fn optional(value: Option<impl ToString>) -> String {
-        value.map(|value| value.to_string()).unwrap_or_default()
-    }
+    use csv::optional;
     type Column = (&'static str, fn(&Processor) -> String);
     let columns: &[Column] = &[
         ("name", |p| p.name.into()),
@@ -110,6 +141,11 @@ pub fn write_csv(out: &mut dyn Write, processors: &[&Processor]) -> io::Result<(
         ("aliases", |p| p.aliases.join(" ")),
         ("checked", |p| p.checked.to_string()),
         ("products", |p| join(p.products.iter().map(|product| product.name), "; ")),
+        ("capabilities", |p| p.capabilities.map_or("unknown".into(), |all| join(all, " "))),
+        ("vector_cache_kib", |p| optional(p.caches.vector_kib)),
+        ("vector_cache_line_bytes", |p| optional(p.caches.vector_line_bytes)),
+        ("scalar_cache_kib", |p| optional(p.caches.scalar_kib)),
+        ("instruction_cache_kib", |p| optional(p.caches.instruction_kib)),
     ];
     let header: Vec<_> = columns.iter().map(|(name, _)| name.to_string()).collect();
     let rows = processors.iter().map(|p| columns.iter().map(|(_, cell)| cell(p)).collect());

@@ -1,15 +1,20 @@
 //! Processors for people and for programs.
 
+mod capabilities;
 mod compare;
 mod detail;
 mod listing;
+mod products;
+mod speed;
 
+pub use capabilities::CapabilityList;
 pub use compare::write_comparison;
 pub use detail::write;
-pub use listing::{write_csv, write_def, write_list};
+pub use listing::{write_csv, write_def, write_list, write_short_list};
+pub use products::ProductList;
 use serde::Serialize;
 
-use crate::isa::{Gpu, Processor, Product, TargetId, WaveSize};
+use crate::isa::{self, Gpu, Processor, Product, TargetId, WaveSize};
 use crate::occupancy::{Step, vgpr_steps};
 
 /// The JSON of `show` and `list`.
@@ -52,6 +57,26 @@ impl FromIterator<Gpu> for ProcessorList {
         };
         Self { processors: gpus.into_iter().map(record).collect() }
     }
+}
+
+/// The chips among `processors`, with `gfx1100..gfx1153` for four or more that follow each other.
+/// A range passes over chips whose instructions are unknown. Generic targets are named only if
+/// there is no chip.
+pub fn name_ranges(processors: &[&'static Processor]) -> String {
+    const SHORTEST_RANGE: usize = 4;
+    let counts = |it: &&Processor| it.capabilities.is_some() || processors.contains(it);
+    let chips: Vec<_> =
+        isa::processors().iter().filter(|it| !it.is_generic).filter(counts).collect();
+    let mut parts = Vec::new();
+    for run in chips.split(|chip| !processors.contains(chip)) {
+        match run {
+            [first, .., last] if run.len() >= SHORTEST_RANGE => {
+                parts.push(format!("{first}..{last}"))
+            }
+            few => parts.extend(few.iter().map(ToString::to_string)),
+        }
+    }
+    if parts.is_empty() { crate::text::join(processors, " ") } else { parts.join(" ") }
 }
 
 fn memory(product: &Product) -> Option<String> {

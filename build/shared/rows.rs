@@ -1,7 +1,6 @@
 //! Reads the files, which are all rows of words.
 
 use std::fmt::Display;
-use std::path::Path;
 use std::str::FromStr;
 
 pub type Result<T> = std::result::Result<T, String>;
@@ -9,9 +8,9 @@ pub type Result<T> = std::result::Result<T, String>;
 /// Text from a file. The files stay in memory until the build script ends.
 pub type Word = &'static str;
 
-/// `data/instructions`.
+/// `data/instructions`, through a function that reads a file of `data`.
 #[derive(Clone, Copy)]
-pub struct Folder<'a>(pub &'a Path);
+pub struct Folder<'a>(pub &'a dyn Fn(&str) -> std::io::Result<String>);
 
 impl Folder<'_> {
     /// A hand-kept file: spaces part the words, and an indented line continues the row above.
@@ -34,9 +33,9 @@ impl Folder<'_> {
     }
 
     fn lines(self, file: Word) -> Result<impl Iterator<Item = (usize, Word)>> {
-        let text = std::fs::read_to_string(self.0.join(file))
+        let text = (self.0)(&format!("instructions/{file}"))
             .map_err(|error| format!("data/instructions/{file}: {error}"))?;
-        let lines = (1..).zip(text.leak().lines());
+        let lines = (1..).zip(text.leak().trim_start_matches('\u{feff}').lines());
         Ok(lines.filter(|(_, text)| !text.trim().is_empty() && !text.starts_with('#')))
     }
 }

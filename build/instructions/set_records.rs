@@ -1,0 +1,40 @@
+//! Makes the `SetRecord`s, and the map from processors to them.
+
+use super::output::{Output, record};
+use super::sets::Sets;
+
+/// Takes, for each set, the source of the fields that other modules provide.
+pub fn write(
+    sets: &Sets,
+    routes: &[String],
+    names: &[String],
+    scalars: &[usize],
+    output: &mut Output,
+) {
+    let mut records = Vec::new();
+    let mut by_processor = phf_codegen::Map::new();
+    for (index, set) in sets.0.iter().enumerate() {
+        let has_trait = |name| set.traits.contains(&name);
+        let [narrow, wide] = set.lanes_for_each_size();
+        records.push(record(
+            "SetRecord",
+            &[
+                ("name", &output.text(set.name)),
+                ("processor", &output.text(set.processors[0])),
+                ("wave_sizes", &format!("[WaveSize::Wave{narrow}, WaveSize::Wave{wide}]")),
+                ("routes", &routes[index]),
+                ("names", &names[index]),
+                ("scalars", &scalars[index]),
+                ("packs_d16", &has_trait("packed-d16")),
+                ("needs_even_vgprs", &has_trait("even-vgprs")),
+                ("vgprs", &if has_trait("1024-vgprs") { 1024 } else { 256 }),
+            ],
+        ));
+        for processor in &set.processors {
+            by_processor.entry(*processor, index.to_string());
+        }
+    }
+    output.array("SETS", "SetRecord", &records);
+    let map = by_processor.build();
+    output.item(&format!("pub static SET_OF: phf::Map<&str, u8> = {map};"));
+}
