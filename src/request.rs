@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::code_object::{Kernel, Pattern, Selection};
+use crate::code_object::{Kernel, Query, Selection};
 use crate::container::{Exclusions, Location, Object, Options};
 use crate::isa::{Target, TargetId};
 use crate::kernels::{KernelRecord, LaunchOptions, Origin};
@@ -65,9 +65,13 @@ impl Request {
         self
     }
 
-    /// Keeps only kernels that match one of these [`Pattern`]s. An empty list keeps all.
+    /// Keeps only kernels that match one of these. An empty list keeps all.
+    ///
+    /// Plain text such as `flash` is any part of the demangled name, in any case. `gemm<128,64>` is
+    /// that instance however the compiler spells it. A glob such as `gemm*`, or `^gemm$`, covers the
+    /// whole name, with or without its namespaces. A mangled name is that kernel.
     pub fn kernels(mut self, patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let patterns = patterns.into_iter().map(|text| Pattern::new(text.as_ref()));
+        let patterns = patterns.into_iter().map(|text| Query::new(text.as_ref()));
         self.reading.selection.patterns = patterns.collect();
         self
     }

@@ -101,6 +101,8 @@ fn main() -> std::io::Result<()> {
                 "_ZN2ns4gemmINS_3vecIfEELj256EEEvPT_",
                 "_Z1fIZ4mainEUliE_EvT_",
                 "_Z1fIiEDTplfp_fp_ET_",
+                "_RINvXCs1_1kINtB3_4TilefENtB3_6Kernel3runjEB3_",
+                "^blas::gemm<128u, (int)64>(float*)$",
             ]),
         ),
         ("loading", fixtures("needs-hip.so needs-hip.dll undefined.co no-metadata.co hidden.co")),

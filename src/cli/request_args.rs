@@ -19,7 +19,7 @@ pub struct ReadArgs {
     /// Keep only code that runs on these processors: their own, and generic code
     #[arg(long, short, value_name = "NAME")]
     pub target: Vec<String>,
-    /// Keep only kernels whose demangled name matches this glob, or with this mangled name
+    /// Keep only kernels with this in their name, as in flash or 'gemm<128,64>'; a glob or '^NAME$' covers the whole name
     #[arg(long, short, value_name = "PATTERN")]
     pub kernel: Vec<String>,
     /// Leave out the files, folders and archive members whose path ends in this glob

@@ -1,4 +1,4 @@
-//! C++ names for people.
+//! C++ and Rust names for people.
 
 use std::fmt;
 use std::hash::BuildHasher;
@@ -11,7 +11,7 @@ const MAX_DEMANGLED_BYTES: usize = 64 << 10;
 const CACHE_SHARDS: usize = 16;
 const SHARD_BYTES: usize = 512 << 10;
 
-/// A kernel's name as C++ spells it, or unchanged if it is not a mangled C++ name.
+/// A kernel's name as C++ or Rust spells it, or unchanged if neither has mangled it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Demangled {
     text: Arc<str>,
@@ -37,7 +37,7 @@ struct Shard {
 pub fn demangle(name: &str) -> Demangled {
     static CACHE: LazyLock<[Mutex<Shard>; CACHE_SHARDS]> = LazyLock::new(Default::default);
     let unchanged = || Demangled { text: name.into(), parameters: name.len() };
-    if !name.starts_with("_Z") || name.len() > MAX_DEMANGLED_BYTES {
+    if !(name.starts_with("_Z") || is_rust(name)) || name.len() > MAX_DEMANGLED_BYTES {
         return unchanged();
     }
     let shard =
@@ -46,7 +46,9 @@ pub fn demangle(name: &str) -> Demangled {
     if let Some(known) = lock().names.get(name) {
         return known.clone();
     }
-    let demangled = signature(name).map_or_else(unchanged, Demangled::new);
+    let demangled =
+        if is_rust(name) { rust_path(name) } else { signature(name).map(Demangled::new) };
+    let demangled = demangled.unwrap_or_else(unchanged);
     let mut shard = lock();
     if shard.bytes > SHARD_BYTES {
         *shard = Shard::default();
@@ -63,6 +65,18 @@ impl fmt::Write for Bounded {
         self.0.push_str(text);
         if self.0.len() > MAX_DEMANGLED_BYTES { Err(fmt::Error) } else { Ok(()) }
     }
+}
+
+/// Whether it is in Rust's v0 scheme. Rust's older one passes for C++.
+pub(super) fn is_rust(name: &str) -> bool {
+    name.starts_with("_R")
+}
+
+/// Such a name has no parameters. The hashes that tell crates apart are left out.
+fn rust_path(name: &str) -> Option<Demangled> {
+    let mut text = Bounded(String::new());
+    fmt::write(&mut text, format_args!("{:#}", rustc_demangle::try_demangle(name).ok()?)).ok()?;
+    Some(Demangled { parameters: text.0.len(), text: text.0.into() })
 }
 
 /// Inside a conversion operator (`cv`), the parser tries each template parameter that has
@@ -176,7 +190,11 @@ impl Demangled {
 
     /// Without template arguments too, which all instances share: `ns::gemm`.
     pub fn template(&self) -> String {
-        without_arguments(self.name(), 0, "")
+        // Rust writes `<Tile<f32> as Kernel>::run::<16>`, of which the type is no argument.
+        let (name, is_method) = (self.name(), self.name().starts_with('<'));
+        let template = without_arguments(name, usize::from(is_method), "");
+        let arguments = template.rfind("::<").filter(|_| is_method);
+        template[..arguments.unwrap_or(template.len())].trim_end_matches("::").replace("::::", "::")
     }
 
     /// The name in at most `room` characters. It drops the namespaces of its arguments, then
@@ -190,8 +208,10 @@ impl Demangled {
         let name = without_argument_namespaces(&name);
         let shorter = [usize::MAX, 3, 2, 1].map(|depth| without_arguments(&name, depth, "<…>"));
         let flat = &shorter[3];
-        let own_start =
-            flat[..flat.find('<').unwrap_or(flat.len())].rfind("::").map_or(0, |at| at + 2);
+        let own_start = flat[..flat.find('<').unwrap_or(flat.len())]
+            .trim_end_matches("::")
+            .rfind("::")
+            .map_or(0, |at| at + 2);
         let own = flat[own_start..].to_owned();
         let cut = own.chars().take(room.saturating_sub(1)).chain(['…']).collect();
         shorter.into_iter().chain([own]).find(fits).unwrap_or(cut)

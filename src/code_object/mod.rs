@@ -14,6 +14,7 @@ mod kernel;
 mod metadata;
 mod metadata_v2;
 mod pattern;
+mod query;
 mod read;
 #[cfg(feature = "code")]
 pub(crate) mod relocations;
@@ -25,6 +26,7 @@ pub use descriptor::Descriptor;
 pub use image::{Image, Section};
 pub use kernel::{Argument, Kernel, KernelDetails};
 pub use pattern::Pattern;
+pub(crate) use query::Query;
 pub(crate) use read::read;
 pub(crate) use selection::Selection;
 

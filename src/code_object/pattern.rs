@@ -1,11 +1,12 @@
 //! Patterns that pick kernels by name.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use wildmatch::WildMatch;
 
-use super::demangle::{conventional, demangle};
+use super::demangle::{conventional, demangle, is_rust};
 
 /// Every word that demangling can add to a name. Any other word stands in the mangled name too.
 const GENERATED_WORDS: &str = "void wchar_t bool signed unsigned char short int long ull __int float double \
@@ -14,10 +15,11 @@ const GENERATED_WORDS: &str = "void wchar_t bool signed unsigned char short int 
     anonymous namespace lambda unnamed type operator new delete sizeof alignof typeid noexcept throw true false \
     static_cast dynamic_cast const_cast reinterpret_cast parm this default arg string literal clone abi \
     _Accum _Fract _Sat co_await transaction_safe requires typename template class struct union enum \
-    invocation function for block in";
+    invocation function for block in \
+    isize usize str mut dyn unsafe extern fn as closure shim vtable reify";
 
 /// A glob (`*`, `?`) over a whole demangled name, with or without its return type and parameters,
-/// or an exact mangled name.
+/// or an exact mangled name. Configs pick kernels with these.
 ///
 /// ```
 /// let pattern = isa_info::code_object::Pattern::new("gemm<float, *>");
@@ -32,14 +34,19 @@ pub struct Pattern {
     word: Finder<'static>,
 }
 
+/// The longest word of `text` that a name has only if it has it when mangled; empty if there is none.
+pub(super) fn word_in_mangled_name(text: &str) -> &str {
+    static IN_LOWER_CASE: LazyLock<String> = LazyLock::new(|| GENERATED_WORDS.to_ascii_lowercase());
+    let words = text.split(|c: char| !c.is_ascii_alphabetic() && c != '_');
+    let own = words.filter(|word| !IN_LOWER_CASE.contains(&word.to_ascii_lowercase()));
+    own.max_by_key(|word| word.len()).unwrap_or_default()
+}
+
 impl Pattern {
     /// Any text is a pattern; brackets and braces stand for themselves.
     pub fn new(text: &str) -> Self {
         let text = text.trim();
-        let words = text.split(|c: char| !c.is_ascii_alphabetic() && c != '_');
-        let word =
-            words.filter(|word| !GENERATED_WORDS.contains(word)).max_by_key(|word| word.len());
-        let word = Finder::new(word.unwrap_or_default()).into_owned();
+        let word = Finder::new(word_in_mangled_name(text)).into_owned();
         Self { text: text.into(), glob: WildMatch::new(&conventional(text)), word }
     }
 
@@ -48,7 +55,13 @@ impl Pattern {
         self.may_be_in(mangled.as_bytes())
             && (self.text == mangled
                 || self.text == "*"
+                // Stored configs have patterns from when these were not demangled.
+                || (is_rust(mangled) && self.glob.matches(mangled))
                 || demangle(mangled).forms().iter().any(|form| self.glob.matches(form)))
+    }
+
+    pub(super) fn word(&self) -> &[u8] {
+        self.word.needle()
     }
 
     /// False only if no mangled name in `names` can match.

@@ -1,6 +1,6 @@
 //! The targets and kernels that a caller wants.
 
-use super::Pattern;
+use super::Query;
 use crate::isa::{Processor, TargetId};
 
 /// An empty list keeps everything.
@@ -9,7 +9,7 @@ pub(crate) struct Selection {
     pub targets: Vec<TargetId>,
     /// What the one GPU that was asked about loads code for.
     pub device: Option<TargetId>,
-    pub patterns: Vec<Pattern>,
+    pub patterns: Vec<Query>,
     /// Code that runs on these is searched for defects, at any depth, selected or not.
     pub judged: Vec<&'static Processor>,
 }

@@ -14,6 +14,7 @@
 mod folders;
 mod gap;
 mod input;
+mod nearest;
 mod nothing;
 mod pipeline;
 mod scanner;

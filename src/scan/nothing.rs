@@ -2,7 +2,7 @@
 
 use super::Summary;
 use crate::isa::{Target, TargetId};
-use crate::text::{count, first_few, join};
+use crate::text::{count, first_few, join, listed};
 
 /// Why there is no kernel to examine. `inputs` names what was read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,14 +28,18 @@ pub enum Nothing {
     #[error("{device} would load no machine code out of {}", join(present, ", "))]
     NotLoaded { device: TargetId, present: Vec<Target> },
     /// No kernel has a name that was asked for.
-    #[error(
-        "no kernel in {inputs} matches {}; a pattern covers the whole name, as in '*gemm*'",
-        patterns.join(" or ")
-    )]
-    NoMatch { inputs: String, patterns: Vec<String> },
+    #[error("no kernel in {inputs} matches {}{}", patterns.join(" or "), suggestion(nearest))]
+    NoMatch { inputs: String, patterns: Vec<String>, nearest: Vec<String> },
     /// The code objects hold only functions or data.
     #[error("{inputs} holds {} and no kernel", count(*code_objects, "code object"))]
     NoKernels { inputs: String, code_objects: u64 },
+}
+
+fn suggestion(names: &[String]) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    format!("; did you mean {}?", listed(names.iter().map(|name| format!("'{name}'")), "or"))
 }
 
 impl Nothing {
@@ -71,7 +75,7 @@ impl Summary {
             self.unexamined.iter().any(|code| !code.location.format().is_foreign());
         Some(if !self.targets.is_empty() && !selection.patterns.is_empty() {
             let patterns = selection.patterns.iter().map(ToString::to_string).collect();
-            Nothing::NoMatch { inputs, patterns }
+            Nothing::NoMatch { inputs, patterns, nearest: self.nearest_names.clone() }
         } else if !self.targets.is_empty() {
             Nothing::NoKernels { inputs, code_objects: self.code_objects }
         } else if !self.other_targets.is_empty() && !has_uncompiled {

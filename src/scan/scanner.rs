@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::folders::Folders;
+use super::nearest::Nearest;
 use super::summary::Tally;
 use super::{Input, KernelRecord, LaunchOptions, Object, Problem, Summary, pipeline};
 use crate::Request;
@@ -122,9 +123,49 @@ impl Scanner {
         &self,
         inputs: impl IntoIterator<Item = impl Into<Input>>,
         map: impl Fn(Object) -> T + Sync,
-        mut consume: impl FnMut(T) -> ControlFlow<()>,
+        consume: impl FnMut(T) -> ControlFlow<()>,
     ) -> Summary {
         let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
+        let selection = self.request.selection();
+        if selection.patterns.is_empty() {
+            return self.run(&inputs, &|_| {}, map, consume);
+        }
+        // To suggest names takes those that were passed over: from a second reading if nothing
+        // matches, or else, since a pipe has none, from a first that passes over none.
+        let mut unfiltered = self.clone();
+        unfiltered.request.reading.selection.patterns.clear();
+        let nearest = Mutex::new(Nearest::default());
+        let filter = |object: &mut Object| {
+            let kernels = &mut object.code.kernels;
+            let others: Vec<_> =
+                kernels.extract_if(.., |it| !selection.wants_kernel(&it.name)).collect();
+            let mut nearest = nearest.lock().unwrap_or_else(PoisonError::into_inner);
+            nearest.add(&selection.patterns, kernels, &others);
+        };
+        let mut summary;
+        if inputs.iter().any(Input::is_pipe) {
+            summary = unfiltered.run(&inputs, &filter, map, consume);
+            summary.selection = selection.clone();
+        } else {
+            summary = self.run(&inputs, &|_| {}, map, consume);
+            if summary.kernels == 0 && summary.code_objects > 0 {
+                let names_only = unfiltered.depth(Depth::Kernels).keep_headers(false);
+                names_only.run(&inputs, &filter, drop, |()| ControlFlow::Continue(()));
+            }
+        }
+        summary.nearest_names =
+            nearest.into_inner().unwrap_or_else(PoisonError::into_inner).into_names();
+        summary
+    }
+
+    /// One reading of the inputs, in which `filter` may take kernels out before they are counted.
+    fn run<T: Send>(
+        &self,
+        inputs: &[Input],
+        filter: &(dyn Fn(&mut Object) + Sync),
+        map: impl Fn(Object) -> T + Sync,
+        mut consume: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Summary {
         let mut summary = Summary {
             inputs: inputs.iter().map(|input| Arc::clone(input.name())).collect(),
             selection: self.request.selection().clone(),
@@ -133,7 +174,8 @@ impl Scanner {
         };
         let prepare = |item: Item| {
             let header = if self.request.reading.keeps_headers { Header::of(&item) } else { None };
-            let Item::Object(object) = item else { return (header, Event::Other(item.into())) };
+            let Item::Object(mut object) = item else { return (header, Event::Other(item.into())) };
+            filter(&mut object);
             let (target, kernels) = (object.code.target, object.code.kernels.len());
             let tally = Tally { target, kernels, compiled_by: object.compiled_by.clone() };
             (header, Event::Object(tally, map(object)))
@@ -151,7 +193,7 @@ impl Scanner {
                 }
             }
         };
-        summary.links_not_followed = self.walk_for_device(&inputs, &prepare, &mut deliver);
+        summary.links_not_followed = self.walk_for_device(inputs, &prepare, &mut deliver);
         summary
     }
 

@@ -44,6 +44,9 @@ pub struct Summary {
     pub(crate) selection: Selection,
     #[serde(skip)]
     pub(crate) excluded: Exclusions,
+    /// The kernels to suggest if none matches.
+    #[serde(skip)]
+    pub(crate) nearest_names: Vec<String>,
     /// Of all code, selected or not; only if the scan was to keep them.
     #[serde(skip)]
     pub(crate) headers: Vec<Header>,

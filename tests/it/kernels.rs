@@ -82,9 +82,9 @@ fn a_bare_target_keeps_every_setting() {
 #[test]
 fn a_filter_that_matches_nothing_says_what_there_is() {
     isa_info(&["library.so", "--target", "gfx942"]).exits(3).says("there is gfx90a, gfx1100");
-    isa_info(&["library.so", "--kernel", "transpose"])
+    isa_info(&["library.so", "--kernel", "gemm"])
         .exits(3)
-        .says("no kernel in library.so matches transpose");
+        .says("no kernel in library.so matches gemm");
     isa_info(&["library.so", "--spills"]).exits(3).says("none of 8 kernels");
     isa_info(&["library.so", "--target", "gfx90z"]).exits(2).says("did you mean");
 }

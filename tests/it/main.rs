@@ -24,6 +24,7 @@ mod instructions;
 mod kernels;
 mod lint;
 mod loading;
+mod names;
 mod occupancy;
 mod packages;
 mod release;
