@@ -228,7 +228,9 @@ fn main() -> io::Result<()> {
         "`zstd -d`",
         line(&["zstd", "-dc", &large_streams]),
     );
-    for name in ["cupy", "aiter"] {
+    let mojo = ["find", "mojo", "-type", "f", "-exec", "cat", "{}", "+"];
+    add("code kept as data, mojo", jsonl("mojo"), "`cat`", line(&mojo));
+    for name in ["cupy", "aiter", "mojo"] {
         add(
             &format!("wheel, {name}"),
             jsonl(archive(name)),

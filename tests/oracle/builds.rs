@@ -63,7 +63,7 @@ fn the_module_requires_a_targets_own_architectures() {
         set(GPU_TARGETS gfx906)
         add_library(kernels ${KIND} empty.cpp)
         set_target_properties(kernels PROPERTIES HIP_ARCHITECTURES \"${GPUS}\")
-        isa_info_lint(kernels MIN_WAVES 2 ARGS \"${CMAKE_SOURCE_DIR}/stencil.o\")";
+        isa_info_lint(kernels MIN_WAVES 2 EXCLUDE \"absent.*\" ARGS \"${CMAKE_SOURCE_DIR}/stencil.o\" absent.o)";
     let module = isa_info(&["cmake"]).exits(0).stdout;
     let source = folder(&[
         ("CMakeLists.txt", lists),

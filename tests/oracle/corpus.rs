@@ -65,6 +65,25 @@ fn every_set_gives_its_totals_unpacked_and_packed() {
 }
 
 #[test]
+fn the_further_sets_give_their_totals_unpacked_and_packed() {
+    let manifest = std::fs::read_to_string(reference("corpus/more-manifest.txt")).unwrap();
+    let table = csv::Reader::from_path(reference("corpus/more-expected.csv")).unwrap();
+    let expected: BTreeMap<String, [u64; 4]> =
+        table.into_deserialize().map(Result::unwrap).collect();
+    assert_eq!((manifest.lines().count(), expected.len()), (3, 3));
+    for line in manifest.lines() {
+        let [set, _, _, archive, _] = line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let unpacked = totals(&corpus(set));
+        // Code objects, kernels, VGPRs, and kernels that spill.
+        let sums = [0, 1, 2, 6].map(|column| unpacked.values().map(|row| row[column]).sum::<u64>());
+        assert_eq!(sums, expected[set], "{set}");
+        assert_eq!(totals(&corpus("archives").join(archive)), unpacked, "{archive}");
+    }
+}
+
+#[test]
 fn the_known_oddities_are_seen() {
     let inventory = Scanner::new().scan([corpus("cupy7"), corpus("aiter")]);
     let records: Vec<_> = inventory.records(&LaunchOptions::default()).collect();

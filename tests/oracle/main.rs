@@ -9,6 +9,7 @@ mod compat;
 mod corpus;
 mod decoder;
 mod diff;
+mod finding;
 mod kfd;
 mod lint;
 mod llvm;
