@@ -11,7 +11,7 @@ pub(crate) struct Selection {
     pub device: Option<TargetId>,
     pub patterns: Vec<Query>,
     /// Code that runs on these is searched for defects, at any depth, selected or not.
-    pub judged: Vec<&'static Processor>,
+    pub judged: Vec<TargetId>,
 }
 
 impl Selection {
@@ -24,7 +24,7 @@ impl Selection {
     }
 
     pub fn judges(&self, target: Option<TargetId>) -> bool {
-        target.is_some_and(|code| self.judged.iter().any(|chip| chip.runs_code_of(code.processor)))
+        target.is_some_and(|code| self.judged.iter().any(|&gpu| code.runs_on(gpu)))
     }
 
     pub fn wants_kernel(&self, mangled: &str) -> bool {

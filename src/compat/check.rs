@@ -142,8 +142,7 @@ impl Check {
     ) -> Survey {
         let mut request = self.request_on(destinations);
         let targets = destinations.iter().flat_map(|to| [to.target, to.claimed]).flatten();
-        let judged: BTreeSet<_> = targets.map(|target| target.processor).collect();
-        request.reading.selection.judged = Vec::from_iter(judged);
+        request.reading.selection.judged = targets.collect();
         let scanner = Scanner::for_request(&request).depth(depth).keep_headers(true);
         let has_kernels = |object: &Object| depth != Depth::Headers || object.sidecar.is_some();
         let (mut summary, fits) = self.scan(&scanner, inputs.to_vec(), destinations, has_kernels);

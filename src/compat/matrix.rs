@@ -192,7 +192,8 @@ impl Judge<'_> {
 
     /// What qualifies the support of a processor that loads `load`.
     fn note(&self, setting: Option<String>, loader: Loader, load: &Load<'_>) -> Option<String> {
-        let is_partial = |binary: &&Binary| !loader.shortfalls(binary, &load.picked).is_empty();
+        let is_partial =
+            |binary: &&Binary| !loader.shortfalls(binary, &loader.load(binary).picked).is_empty();
         let is_unverified = match self.rocm {
             Some(_) => !load.unverified.is_empty(),
             None => load.releases.verified.is_none(),

@@ -1,8 +1,9 @@
 // The key under which a product is looked up. `build/database` includes this file too.
 
 /// Words that vendors and drivers add to a name without telling products apart.
-const FILLER: [&str; 12] = [
+const FILLER: [&str; 13] = [
     "amd",
+    "ati",
     "radeon",
     "instinct",
     "graphics",

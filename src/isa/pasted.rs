@@ -1,6 +1,6 @@
 //! GPUs as `lspci`, `rocminfo` and `/proc/cpuinfo` print them. Texts here are in lower case.
 
-use super::spelling::{from_pci_id, from_plain_name};
+use super::spelling::{from_codename, from_pci_id, from_plain_name};
 use super::{Gpu, NameError, PROCESSORS, Processor, RYZEN_SERIES};
 
 /// What tools print before a name and a colon.
@@ -15,17 +15,17 @@ const LABELS: [&str; 9] = [
     "gfx version",
     "target_graphics_version",
 ];
-/// How `lspci` ends the vendor's name.
-const VENDOR: &str = "[amd/ati]";
+/// How `lspci` ends the vendor's name, with and without its short form.
+const VENDORS: [&str; 2] = ["[amd/ati]", "advanced micro devices, inc."];
+/// What Mesa adds to the name of a device.
+const RENDERER: &str = ", llvm ";
 const PCI_VENDOR: &str = "[1002:";
 
 /// Whether `line` is a tool's, so that its commas separate no names.
 pub(crate) fn is_tool_line(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
-    line.contains(VENDOR)
-        || line.contains(PCI_VENDOR)
-        || line.contains("(radeonsi,")
-        || after_label(&line).is_some()
+    let mut marks = VENDORS.iter().chain(&[PCI_VENDOR, RENDERER]);
+    marks.any(|mark| line.contains(mark)) || after_label(&line).is_some()
 }
 
 /// The GPU that a line describes; `None` if it has no form that is known here.
@@ -45,8 +45,8 @@ pub(super) fn gpu(line: &str) -> Option<Result<Gpu, NameError>> {
         return common(text, &named.ok()?);
     }
     match from_plain_name(text) {
-        Err(NameError::Unknown { .. }) if line.contains(VENDOR) => by_codename(text).map(Ok),
-        Err(NameError::Unknown { .. }) => None,
+        Err(_) if after_vendor(line).is_some() => by_codename(text).map(Ok),
+        Err(NameError::Unknown { .. }) => with_memory_size(text).map(Ok),
         named => Some(named),
     }
 }
@@ -54,7 +54,18 @@ pub(super) fn gpu(line: &str) -> Option<Result<Gpu, NameError>> {
 /// The part of a line that is the device's name.
 pub(super) fn subject(line: &str) -> &str {
     let text = after_label(line).unwrap_or(line);
-    without_remarks(text.split_once(VENDOR).map_or(text, |(_, device)| device))
+    without_remarks(after_vendor(text).unwrap_or(text))
+}
+
+fn after_vendor(text: &str) -> Option<&str> {
+    VENDORS.iter().find_map(|vendor| Some(text.split_once(vendor)?.1))
+}
+
+/// `RX 7900 XTX 24GB`. Cards come with other sizes too, and are then another product.
+fn with_memory_size(text: &str) -> Option<Gpu> {
+    let (name, size) = text.strip_suffix("gb")?.trim_end().rsplit_once(' ')?;
+    let (gpu, size) = (from_plain_name(name).ok()?, size.parse().ok()?);
+    Some(Gpu { product: gpu.product.filter(|product| product.memory_gib == Some(size)), ..gpu })
 }
 
 /// The value of `Marketing Name: ...`, also after rocm-smi's `GPU[0] :`.
@@ -100,11 +111,7 @@ fn from_lspci_name(chip: &str, products: &str) -> Option<Result<Gpu, NameError>>
 fn by_codename(chip: &str) -> Option<Gpu> {
     let first = chip.split('/').next()?.trim();
     let without_variant = first.rsplit_once(' ').map(|(front, _)| front);
-    let gpu = [Some(first), without_variant]
-        .into_iter()
-        .flatten()
-        .find_map(|name| from_plain_name(name).ok())?;
-    Some(gpu.target.processor.into())
+    [Some(first), without_variant].into_iter().flatten().find_map(from_codename).map(Gpu::from)
 }
 
 /// The processor that all of `named` have, and their product if they have only one.

@@ -308,6 +308,14 @@ fn from_group_or_product(stem: &str, name: &str) -> Result<Gpu, NameError> {
     Ok(Gpu { target: (&PROCESSORS[processor]).into(), product })
 }
 
+/// A chip's own name, even where a product has it too, as with `Vega 10`.
+pub(super) fn from_codename(name: &str) -> Option<&'static Processor> {
+    let key: String = name_key(name).map(char::from).collect();
+    let of_product = BY_PRODUCT.get(&key).and_then(|matches| matches.iter().find(|found| found.2));
+    let others = || BY_CODENAME.get(&key).or(BY_ALIAS.get(&key)).copied();
+    Some(&PROCESSORS[of_product.map(|found| found.0).or_else(others)?])
+}
+
 fn product_of(&(processor, product, _): &ProductMatch) -> &'static Product {
     &PROCESSORS[processor].products[product]
 }
@@ -356,7 +364,9 @@ fn suggestions(key: &str) -> Vec<&'static str> {
     let mut ranked: Vec<_> = processors
         .chain(products)
         .chain(families.filter(|(_, family)| !family.starts_with("GFX")))
-        .chain(groups.filter(|_| key.ends_with("all") || key.ends_with("gpu")))
+        .chain(groups.filter(|_| {
+            key.ends_with(|c: char| !c.is_ascii_digit()) && key.len() > "gfx1100x".len()
+        }))
         .map(|(known, shown)| {
             let is_begun = key.len() >= 4 && known.starts_with(key);
             (if is_begun { 0 } else { strsim::osa_distance(key, &known) }, shown)

@@ -96,7 +96,7 @@ impl<'a> Run<'a> {
     /// The request, such that the code of required targets is judged even if it is not selected.
     pub fn request_to_scan(&self) -> Request {
         let mut request = self.policy.request.clone();
-        let required = self.required.targets.iter().map(|target| target.processor);
+        let required = self.required.targets.iter().map(|target| target.as_device());
         request.reading.selection.judged = required.collect();
         request
     }

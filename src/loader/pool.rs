@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use foldhash::HashMap;
 
+use super::binary::labels;
 use super::{Bundle, Match, tensile};
 use crate::container::{Header, Location, Place};
 use crate::isa::{self, Processor};
@@ -146,6 +147,9 @@ pub(super) fn shortfall(
     if !lacking.is_empty() {
         let names: Vec<_> = lacking.iter().map(|path| path_in_pool(path)).collect();
         message += &format!("; only other GPUs have {}", first_few(&names, "file"));
+    } else if served == 0 {
+        let (targets, first) = (labels(&pool.entries).join(", "), &pool.entries[0].location);
+        message += &format!(", which are for {targets} (first: {})", path_in_input(first));
     }
     Some(message)
 }

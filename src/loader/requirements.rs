@@ -119,7 +119,8 @@ impl<'a> Requirements<'a> {
             Need::HipLibrary(_) => join(self.binary.linkage.hip.iter().map(|link| &link.name), ""),
             Need::Spirv => SPIRV_TARGET.into(),
             Need::XnackSettingOnApu => "code with an xnack setting for this GPU".into(),
-            Need::EmptyListHidesAll | Need::SkipsGpuWithoutCode => format!("{need:?}"),
+            Need::EmptyListHidesAll => "an empty list of devices".into(),
+            Need::SkipsGpuWithoutCode => "a GPU without code".into(),
         }
     }
 

@@ -171,6 +171,10 @@ fn lines_of_tools_name_their_gpu() {
             Some("Instinct MI210"),
         ),
         (lspci("Strix [Radeon 880M / 890M] (rev c1)"), "gfx1150", None),
+        (lspci("Vega 10 XGA [Radeon Pro Vega 48]"), "gfx900", None),
+        ("AMD ATI Radeon RX 6800/6800 XT / 6900 XT".into(), "gfx1030", None),
+        ("Radeon RX 7900 XTX 24GB".into(), "gfx1100", Some("Radeon RX 7900 XTX")),
+        ("RX 9060 XT 8 GB".into(), "gfx1200", None),
         (lspci("Phoenix1 (rev c4)"), "gfx1103", None),
         (lspci("Arcturus GL-XL"), "gfx908", None),
         (lspci("Device 7550 (rev c0)"), "gfx1201", None),
@@ -226,6 +230,7 @@ fn a_tools_whole_output_names_its_gpus() {
 fn errors_say_what_to_write() {
     for (name, message) in [
         ("gfx9010", "did you mean gfx90a?"),
+        ("gfx115X-igu", "gfx115X-igpu"),
         ("gfx1l00", "gfx1100"),
         ("MI300Y", "Instinct MI300X"),
         ("gfx90a:xnack", "needs a sign"),

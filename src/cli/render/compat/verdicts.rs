@@ -177,7 +177,7 @@ impl<'a> OnDevice<'a> {
             let objects = alike.iter().map(|picked| picked.code_objects).sum::<usize>();
             let mut text =
                 format!("{} ({how}), {}", alike[0].target, count(objects, "code object"));
-            if self.verdicts.len() > 1 {
+            if alike.len() > 1 {
                 text += &format!(" in {}", count(alike.len(), "part"));
             }
             sentences.add("  picks", text);
