@@ -67,6 +67,8 @@ pub(crate) fn read(
 /// What the symbol table has under a kernel's name.
 #[derive(Clone, Copy, Default)]
 struct KernelSymbols {
+    /// `objcopy` can leave a descriptor's symbol with a section number that leads nowhere.
+    has_descriptor: bool,
     descriptor_offset: Option<u64>,
     code_bytes: Option<u64>,
     is_listed: bool,
@@ -105,14 +107,24 @@ impl KernelReader<'_> {
             if symbols.len() == 0 {
                 continue;
             }
-            found = self.symbols_of(&mut listed, by_name(&symbols)?);
+            let by_name = by_name(&symbols)?;
+            let lacks_metadata =
+                !may_have_metadata && by_name.values().any(|symbols| symbols.has_descriptor);
+            found = self.symbols_of(&mut listed, by_name);
             if matches!(source, SymbolSource::Dynamic) {
-                defect = defect_of(&symbols, may_have_metadata, &listed, &found)?;
+                let undefined = symbols.unresolved()?;
+                defect = match (undefined.is_empty(), lacks_metadata) {
+                    (false, _) => Some(Defect::UndefinedSymbols(undefined)),
+                    (true, true) => Some(Defect::NoMetadata),
+                    (true, false) => not_found(&listed, &found, |exported| exported.has_descriptor),
+                };
             }
             if found.iter().all(|symbols| symbols.descriptor_offset.is_some()) {
                 break;
             }
         }
+        let defect =
+            defect.or_else(|| not_found(&listed, &found, |own| own.descriptor_offset.is_some()));
         Ok(((listed, found), defect))
     }
 
@@ -200,27 +212,19 @@ impl KernelReader<'_> {
     }
 }
 
-/// What a runtime would stumble over, given what `exported` has for each of the kernels.
-fn defect_of(
-    exported: &Symbols<'_>,
-    has_metadata: bool,
+/// The defect, if there are kernels whose symbols do not pass `leads_to_it`.
+fn not_found(
     kernels: &[Kernel],
     found: &[KernelSymbols],
-) -> Result<Option<Defect>> {
-    let undefined = exported.unresolved()?;
-    if !undefined.is_empty() {
-        return Ok(Some(Defect::UndefinedSymbols(undefined)));
-    }
-    if !has_metadata && !kernels.is_empty() {
-        return Ok(Some(Defect::NoMetadata));
-    }
-    let mut not_found = Vec::new();
+    leads_to_it: fn(&KernelSymbols) -> bool,
+) -> Option<Defect> {
+    let mut names = Vec::new();
     for (kernel, symbols) in kernels.iter().zip(found) {
-        if symbols.descriptor_offset.is_none() || kernel.symbol_lacks_suffix {
-            not_found.push(Arc::clone(&kernel.name));
+        if !leads_to_it(symbols) || kernel.symbol_lacks_suffix {
+            names.push(Arc::clone(&kernel.name));
         }
     }
-    Ok((!not_found.is_empty()).then_some(Defect::KernelsNotFound(not_found)))
+    (!names.is_empty()).then_some(Defect::KernelsNotFound(names))
 }
 
 type ByName<'a> = HashMap<&'a [u8], KernelSymbols>;
@@ -229,6 +233,7 @@ fn by_name<'a>(symbols: &Symbols<'a>) -> Result<ByName<'a>> {
     let mut by_name = HashMap::<_, KernelSymbols>::with_capacity(symbols.len() / 2);
     symbols.for_each(|symbol| {
         let found = by_name.entry(symbol.name).or_default();
+        found.has_descriptor |= symbol.kind != SymbolKind::Function;
         let size_after = |header| symbol.size.checked_sub(header).filter(|&size| size > 0);
         match symbol.kind {
             SymbolKind::Function => found.code_bytes = size_after(0),

@@ -187,12 +187,15 @@ impl OversizedKernel {
                 .cu_mode(!occupancy.wgp_mode());
             launch.on(occupancy.processor()).ok()?.largest_workgroup_size()
         });
+        // Where the kernel's own bound refuses the size, what the chip holds is beside the point.
+        let is_in_bound =
+            record.max_workgroup_size.is_none_or(|bound| record.workgroup_size <= bound);
+        let largest = largest.filter(|&size| is_in_bound && size < record.workgroup_size);
         let limit = largest.filter(|_| has_default_bound);
         Self {
             name: record.name,
             workgroup_size: record.workgroup_size,
-            // More would fit than a kernel accepts where its own bound is what the launch exceeds.
-            largest_workgroup_size: largest.filter(|&size| size < record.workgroup_size),
+            largest_workgroup_size: largest,
             size_is_guessed: limit.is_some(),
             message: match limit {
                 Some(size) => format!("fits up to {size} work-items"),

@@ -67,6 +67,10 @@ pub(crate) fn target_group(name: &str) -> Option<impl Iterator<Item = &'static P
 
 /// What AMD's packages call the family of `chip`, such as `gfx110X`.
 pub(crate) fn package_label(chip: &Processor) -> Option<&'static str> {
+    // A chip with a family of its own has left the shared one.
+    if TARGET_GROUPS.iter().any(|(name, _)| name.starts_with(chip.name)) {
+        return None;
+    }
     TARGET_GROUPS.iter().find_map(|&(name, members)| {
         let label = name.strip_suffix("-all").filter(|label| label.ends_with('X'))?;
         Group::Listed(members).covers(chip).then_some(label)

@@ -139,7 +139,8 @@ impl<'a> Requirements<'a> {
         match self.releases() {
             _ if !is_last && !fixes.is_empty() => {}
             releases if releases.possible.is_some() => fixes.push(format!("use {releases}")),
-            _ if fixes.is_empty() => fixes.push("no ROCm release runs this code there".into()),
+            _ if fixes.is_empty() => fixes
+                .push("rebuild it with a ROCm release that knows the GPU, if there is one".into()),
             _ => {}
         }
         let bundles = needs.iter().map(|need| self.needs[need]).max().unwrap_or(0);

@@ -129,6 +129,7 @@ fn a_refused_object_does_not_load_however_it_is_read() {
     for (object, cause, words) in [
         (fixture("undefined.co"), "undefined_symbol", "__ocml_exp_f32"),
         (fixture("no-metadata.co"), "no_metadata", "no metadata note"),
+        (fixture("note-removed.co"), "no_metadata", "no metadata note"),
         (fixture("hidden.co"), "kernel_not_found", "cannot find scale"),
         (misnamed, "kernel_not_found", "cannot find matrix"),
     ] {
@@ -136,7 +137,8 @@ fn a_refused_object_does_not_load_however_it_is_read() {
         let at = folder(&[("k.co", &object), ("k.hipfb", &bundled)]);
         for file in ["k.co", "k.hipfb"] {
             assert_eq!(causes(&at, &format!("{file} -d gfx942")), [cause]);
-            run(&at, &format!("lint {file}")).exits(1).prints("refused-object").prints(words);
+            let lint = run(&at, &format!("lint {file} --allow-empty")).exits(1);
+            lint.prints("refused-object").prints(words);
             let piped = std::fs::File::open(at.path().join(file)).unwrap();
             Run::of(command().args(["compat", "-", "-d", "gfx942"]).stdin(piped))
                 .exits(1)
