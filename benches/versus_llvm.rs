@@ -190,6 +190,7 @@ fn main() -> io::Result<()> {
         ("`diff` with itself", "rocsparse", &["diff", "rocsparse"]),
         ("`diff` with its baseline", "rocsparse", &["diff", &baseline]),
         ("`compat --device MI210`", "rocsparse", &["compat", "--device", "MI210"]),
+        ("`compat --all`", "rocsparse", &["compat", "--all"]),
         ("`report`", "rocsparse", &["report", "-o", &report]),
     ] {
         add(
