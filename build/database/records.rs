@@ -2,7 +2,7 @@
 
 use super::rows::{Result, Row};
 
-const TRAITS: [&str; 8] = [
+const TRAITS: [&str; 9] = [
     "wgp",
     "xnack-always",
     "xnack-stays-off",
@@ -10,6 +10,7 @@ const TRAITS: [&str; 8] = [
     "xnack-retries",
     "xnack-any-only",
     "partitions",
+    "wide-user-sgprs",
     "generic",
 ];
 
@@ -57,7 +58,7 @@ pub fn processor(
          sgprs: {}, {}, agprs: Agprs::{}, matrix: Matrix::{}, first_llvm: {:?}, aliases: &{:?}, \
          checked: Checked::{}, products: &[{}], v2_xnack_name: {:?}, pci_ids: &{:?}, memory_transfers: {:?}, \
          xnack_stays_off: {}, chooses_xnack: {}, retries_by_default: {}, refuses_xnack_setting: {}, \
-         has_partitions: {} }}",
+         has_partitions: {}, user_sgpr_count_bits: {} }}",
         more.positive("elf_machine")?,
         more.text("family")?,
         has("generic"),
@@ -87,6 +88,7 @@ pub fn processor(
         has("xnack-retries"),
         has("xnack-any-only"),
         has("partitions"),
+        if has("wide-user-sgprs") { 6 } else { 5 },
     ))
 }
 

@@ -71,6 +71,7 @@ impl Descriptor {
         let file = processor.zip(wave_size).and_then(|(processor, size)| processor.vgpr_file(size));
         let unified =
             rsrc3.filter(|_| processor.is_some_and(|processor| processor.agprs == Agprs::Unified));
+        let user_sgpr_bits = processor.map_or(5, |processor| processor.user_sgpr_count_bits);
         Some(Self {
             lds_bytes: lds_bytes?,
             scratch_bytes: scratch_bytes?,
@@ -86,7 +87,7 @@ impl Descriptor {
             threadgroup_split: unified.map(|rsrc3| bit(rsrc3, 16)),
             scratch_enabled: bit(rsrc2, 0),
             dynamic_stack: bit(properties, if is_v2 { 20 } else { 11 }),
-            user_sgprs: rsrc2 >> 1 & 31,
+            user_sgprs: rsrc2 >> 1 & ((1 << user_sgpr_bits) - 1),
             kernarg_preload_words: if is_v2 { 0 } else { properties >> 16 & 127 },
             rsrc1,
             rsrc2,

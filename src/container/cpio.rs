@@ -85,23 +85,24 @@ impl Walker<'_> {
             && let Some(Entry { name, mode, inode, size }) = next_entry(cursor, files.as_mut())?
         {
             at.origin.budget.charge_part()?;
-            cursor.nested(size, MEMBER, |mut data| match (mode & TYPE_MASK, inode) {
+            match (mode & TYPE_MASK, inode) {
                 (REGULAR, Some(inode)) if size == 0 => {
-                    earlier_names.entry(inode).or_default().push(name);
-                    Ok(())
+                    earlier_names.entry(inode).or_default().push(name)
                 }
                 (REGULAR, _) => {
                     let mut names =
                         inode.and_then(|inode| earlier_names.remove(&inode)).unwrap_or_default();
                     names.push(name);
-                    members.file(self, &names, data)
+                    cursor.nested(size, MEMBER, |data| members.file(self, &names, data))?;
                 }
-                (SYMLINK, _) => {
-                    members.symbolic_link(&name, &lossy(data.peek(MAX_NAME_BYTES as usize)?));
-                    Ok(())
+                (kind, _) => {
+                    if kind == SYMLINK {
+                        let target = cursor.peek(size.min(MAX_NAME_BYTES) as usize)?;
+                        members.symbolic_link(&name, &lossy(target));
+                    }
+                    cursor.skip(size, MEMBER)?;
                 }
-                _ => Ok(()),
-            })??;
+            }
             cursor.skip(size.wrapping_neg() % 4, MEMBER)?;
         }
         Ok(())

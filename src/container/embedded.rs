@@ -7,14 +7,24 @@ use super::walker::{Cost, Walker};
 use super::{Format, Layer, Location, search};
 use crate::bytes::{Cursor, Region, Result};
 
+/// A task keeps its results until it ends, so it searches no more than this.
+const MAX_TASK_BYTES: u64 = 2 << 20;
+
 /// The layer that all such code of the file at `host` shares. It is not in one piece, so has no size.
 pub(super) fn layer(host: &Location) -> Layer {
     Layer { name: "embedded".into(), format: Format::Embedded, offset: host.offset(), size: None }
 }
 
 impl Walker<'_> {
-    /// Reads the code in these parts of `file`, which is at `host`.
-    pub(super) fn embedded(&mut self, file: &Region, mut parts: Vec<Range<u64>>, host: &Location) {
+    /// Reads the code in these parts of `file`, which is at `host`. A file that `has_sections` for
+    /// device code seldom has much among its data, and has other work for this thread.
+    pub(super) fn embedded(
+        &mut self,
+        file: &Region,
+        mut parts: Vec<Range<u64>>,
+        host: &Location,
+        has_sections: bool,
+    ) {
         let at = host.with_child(layer(host));
         if parts.is_empty() || !self.leads_anywhere(&at) {
             return;
@@ -28,8 +38,9 @@ impl Walker<'_> {
                 .collect();
         }
         let work = parts.iter().map(|part| part.end - part.start).sum();
-        // A task would keep all of such a file in memory, or all kernels of a large part.
-        let is_for_this_thread = file.in_memory(0, file.len()).is_some() || work > BUFFERED_BYTES;
+        let most = if has_sections { BUFFERED_BYTES } else { MAX_TASK_BYTES };
+        // A task that waits would keep a file that came out of a stream in memory.
+        let is_for_this_thread = work > most || file.in_memory(0, file.len()).is_some();
         let file = file.clone();
         let read = move |walker: &mut Walker<'_>| {
             let result =

@@ -60,7 +60,7 @@ impl Walker<'_> {
                 continue;
             };
             let before = std::iter::from_fn(|| data.next_if(|part| part.start < offset));
-            self.embedded(file, before.collect(), at);
+            self.embedded(file, before.collect(), at, true);
             // What is there of a section that was cut off is still worth reading.
             let present = size.min(file.len().saturating_sub(offset));
             unread = unread.checked_sub(present).ok_or_else(|| damaged("its sections overlap"))?;
@@ -87,7 +87,7 @@ impl Walker<'_> {
                 }),
             );
         }
-        self.embedded(file, data.collect(), at);
+        self.embedded(file, data.collect(), at, !sections.is_empty());
         foreign.dedup();
         foreign.into_iter().for_each(|format| self.unexamined(at.with_format(format), None));
         Ok(())

@@ -61,8 +61,15 @@ impl Members {
         }
     }
 
-    /// Reads one file under each of its names.
-    pub fn file(
+    /// Reads one file under each of its names. What goes wrong hides no other member.
+    pub fn file(&mut self, walker: &mut Walker<'_>, names: &[String], data: Cursor<'_>) {
+        let (offset, size) = (data.offset(), data.remaining());
+        if let Err(cause) = self.read_file(walker, names, data) {
+            walker.problem(&self.archive.child(&names[0], Format::Unknown, offset, size), cause);
+        }
+    }
+
+    fn read_file(
         &mut self,
         walker: &mut Walker<'_>,
         names: &[String],

@@ -14,7 +14,7 @@ use super::location::LaterLayers;
 use super::search::{self, Hit};
 use super::sections::{self, Layout, Role, Section};
 use super::walker::Walker;
-use super::{Format, Layer, Location, embedded};
+use super::{Format, Layer, Location, embedded, vendor};
 use crate::bytes::{Cursor, ReadError, Region, Result, damaged, le};
 
 /// Text that marks the section names and a kpack reference.
@@ -70,6 +70,8 @@ struct Sweep {
     later: LaterLayers,
     /// The stretches that held only bundles and zeros.
     stretches: Vec<Range<u64>>,
+    /// Where each hit starts.
+    starts: Vec<u64>,
     /// Code that waits for the table, since it may lie in a section that is not searched on disk.
     held: Vec<(Range<u64>, Hit, Region)>,
     held_bytes: u64,
@@ -78,7 +80,14 @@ struct Sweep {
 impl Sweep {
     fn new(host: &Location) -> Self {
         let (host, later) = (host.clone(), LaterLayers::default());
-        Self { host, later, stretches: Vec::new(), held: Vec::new(), held_bytes: 0 }
+        Self {
+            host,
+            later,
+            stretches: Vec::new(),
+            starts: Vec::new(),
+            held: Vec::new(),
+            held_bytes: 0,
+        }
     }
 
     /// The part of the file that `hit` is in. Unless a table says otherwise, a bundle is taken
@@ -96,6 +105,11 @@ impl Sweep {
             Some(last) if last.end == stretch.start => last.end = stretch.end,
             _ => self.stretches.push(stretch),
         }
+    }
+
+    fn has_hit_in(&self, part: &Range<u64>) -> bool {
+        let first = self.starts.partition_point(|&start| start < part.start);
+        self.starts.get(first).is_some_and(|start| part.contains(start))
     }
 
     fn covers(&self, part: &Range<u64>) -> bool {
@@ -177,6 +191,7 @@ impl Walker<'_> {
             && let Some(hit) = search::next_hit(cursor, &sweep.host, watch)?
         {
             let start = cursor.position();
+            sweep.starts.push(start);
             let has_room = |size: u64| sweep.held_bytes.saturating_add(size) <= BUFFERED_BYTES;
             match hit.size {
                 Some(size) if !is_data(start) && has_room(size) => {
@@ -227,6 +242,14 @@ impl Walker<'_> {
                 unread.push(section);
                 continue;
             };
+            // What no search finds, such as bitcode, has gone by, which reading it will report.
+            if section.role == Role::Entry
+                && vendor::is_amd(&section.name)
+                && !sweep.has_hit_in(&range)
+            {
+                unread.push(section);
+                continue;
+            }
             let layer = Layer {
                 name: section.name,
                 format: Format::Section,

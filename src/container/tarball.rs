@@ -35,6 +35,7 @@ enum Content<'r> {
     /// A further name for the earlier member with this one.
     HardLink(String),
     SymbolicLink(String),
+    Unreadable(ReadError),
 }
 
 /// Calls `visit` with each member's name and content, until it breaks.
@@ -62,12 +63,16 @@ fn for_each_member(
             // Holes are expansion too.
             tar::EntryType::GNUSparse => visit_file(name, &mut budget.charging(entry), size),
             tar::EntryType::Regular | tar::EntryType::Continuous => {
-                match entry.pax_extensions()?.map_or(Ok(None), SparseHeader::of)? {
-                    Some(mut sparse) => {
+                match entry.pax_extensions()?.map_or(Ok(None), SparseHeader::of) {
+                    Ok(None) => visit_file(name, &mut entry, size),
+                    Ok(Some(mut sparse)) => {
                         let (name, size) = (sparse.name.take().unwrap_or(name), sparse.size);
-                        visit_file(name, &mut budget.charging(sparse.expand(entry)?), size)
+                        match sparse.expand(entry) {
+                            Ok(content) => visit_file(name, &mut budget.charging(content), size),
+                            Err(cause) => visit(name, Content::Unreadable(cause)),
+                        }
                     }
-                    None => visit_file(name, &mut entry, size),
+                    Err(cause) => visit(name, Content::Unreadable(cause)),
                 }
             }
             _ => continue,
@@ -116,7 +121,7 @@ impl Walker<'_> {
             match content {
                 Content::File(data) => {
                     let data = if is_pipe { links.keep(&name, data)? } else { data };
-                    members.file(self, &[name], data)?;
+                    members.file(self, &[name], data);
                 }
                 Content::HardLink(target) => {
                     members.hard_link(self, &name, &target);
@@ -125,6 +130,11 @@ impl Walker<'_> {
                     }
                 }
                 Content::SymbolicLink(target) => members.symbolic_link(&name, &target),
+                Content::Unreadable(cause) => {
+                    if self.wants_member(at, &name) {
+                        self.problem(&at.child(name, Format::Unknown, 0, None), cause);
+                    }
+                }
             }
             Ok(if self.is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         });

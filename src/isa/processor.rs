@@ -82,6 +82,9 @@ pub struct Processor {
     /// Transfers per memory clock that the driver reports.
     #[serde(skip)]
     pub(crate) memory_transfers: Option<u32>,
+    /// The width of a descriptor's count of user SGPRs.
+    #[serde(skip)]
+    pub(crate) user_sgpr_count_bits: u32,
     /// The driver keeps xnack off, whatever a process asks.
     #[serde(skip)]
     pub(crate) xnack_stays_off: bool,

@@ -79,6 +79,14 @@ fn a_sparse_member_is_read_with_its_holes() {
 }
 
 #[test]
+fn a_bad_map_of_holes_hides_no_other_member() {
+    let object = fixture("v6.co");
+    let sparse = patched(sparse_tar("bad.co", &object, "1.0"), 3 * 512, b"x");
+    let package = [&sparse[..sparse.len() - 1024], &tar(&[("good.co", &object)])].concat();
+    read(&package).exits(2).says("input > bad.co: damaged").prints("good.co");
+}
+
+#[test]
 fn a_tar_file_without_a_magic_is_known_by_its_checksum() {
     let mut header = tar::Header::new_old();
     let object = fixture("v6.co");

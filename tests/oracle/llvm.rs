@@ -8,7 +8,7 @@ use isa_info::scan::{LaunchOptions, Scanner};
 
 use crate::build::folder;
 use crate::reference;
-use crate::support::{Run, fixtures, isa_info, rows};
+use crate::support::{Run, fixtures, isa_info, isa_info_in, rows};
 
 const KERNELS: usize = 40;
 
@@ -173,4 +173,15 @@ fn the_target_to_compile_for_reaches_every_command() {
         command.env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&tree);
         Run::of(command.args(line.split(' '))).exits(0);
     }
+}
+
+#[test]
+fn gfx1250_counts_user_sgprs_in_six_bits() {
+    let source = b".text\n.globl k\n.type k,@function\nk: s_endpgm\n.rodata\n.p2align 6\n\
+        .amdhsa_kernel k\n.amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 32\n\
+        .amdhsa_user_sgpr_count 32\n.end_amdhsa_kernel\n";
+    let tree = folder(&[("k.s", source)]);
+    let arguments = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx1250", "-c", "k.s"];
+    Run::of(Command::new("clang-22").args(arguments).current_dir(&tree)).exits(0);
+    isa_info_in(&tree, &["inspect", "k.o"]).exits(0).prints("32 user SGPRs");
 }
