@@ -187,6 +187,7 @@ fn main() -> io::Result<()> {
         ("`lint`", "rocsparse", &["lint"]),
         ("`lint`", "cupy7", &["lint"]),
         ("`lint --baseline`", "rocsparse", &["lint", "--baseline", &baseline]),
+        ("`baseline`, unchanged", "rocsparse", &["baseline", "-o", &baseline]),
         ("`diff` with itself", "rocsparse", &["diff", "rocsparse"]),
         ("`diff` with its baseline", "rocsparse", &["diff", &baseline]),
         ("`compat --device MI210`", "rocsparse", &["compat", "--device", "MI210"]),

@@ -9,8 +9,8 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use crate::Request;
-use crate::lint::{Config, Level, LintReport, Linter};
-use crate::text::printable;
+use crate::lint::{ACCEPT_VARIABLE, Config, Level, LintReport, Linter};
+use crate::text::{count, printable};
 
 type Setting = Box<dyn FnOnce(Linter) -> Result<Linter, Box<dyn Error>>>;
 
@@ -112,7 +112,10 @@ impl Lint {
 
     /// Checks the inputs and tells Cargo. An error-level finding, an unreadable input, a bad
     /// setting or nothing to check fails the build, once the script has ended.
+    ///
+    /// With `ISA_INFO_ACCEPT=1` in the environment, it records the build in the baseline.
     pub fn run(self) {
+        println!("cargo::rerun-if-env-changed={ACCEPT_VARIABLE}");
         match self.check() {
             Ok(report) => print(&report),
             Err(error) => emit(Level::Error, &format!("isa-info: {error}")),
@@ -122,7 +125,7 @@ impl Lint {
     fn check(self) -> Result<LintReport, Box<dyn Error>> {
         let request =
             Request::new().exclude(&self.excluded).config(Config::locate(self.config.as_deref())?);
-        let mut linter = Linter::new();
+        let mut linter = Linter::new().accept_by_environment()?;
         for setting in self.settings {
             linter = setting(linter)?;
         }
@@ -154,10 +157,19 @@ fn print(report: &LintReport) {
             emit(level, &format!("{margin} {text}"));
         }
     }
-    if let Some(command) = crate::lint::accept_command(report) {
-        emit(Level::Warning, &format!("isa-info: to accept the changes, run `{command}`"));
+    let say = |level, text: &str| emit(level, &format!("isa-info: {text}"));
+    report.warnings.iter().for_each(|text| say(Level::Warning, text));
+    report.errors().for_each(|text| say(Level::Error, &text));
+    if let Some(update) = report.recorded.as_ref().filter(|update| update.written) {
+        let lines = update.lines().into_iter().map(|(what, line)| format!("{what} {line}"));
+        let headline = format!("recorded {}", update.headline());
+        lines.chain(update.remarks()).chain([headline]).for_each(|line| say(Level::Warning, &line));
     }
-    report.warnings.iter().for_each(|text| emit(Level::Warning, &format!("isa-info: {text}")));
-    report.errors().for_each(|text| emit(Level::Error, &format!("isa-info: {text}")));
+    // Cargo hides a script's other output, and a dependency's warnings.
+    if let Some(unknown @ 1..) = report.not_in_baseline {
+        say(Level::Warning, &format!("{} not in the baseline", count(unknown, "kernel")));
+    }
+    let level = if report.passed { Level::Warning } else { Level::Error };
+    report.how_to_accept.iter().for_each(|line| say(level, line));
     eprintln!("isa-info: {}", printable(&report.headline));
 }

@@ -21,21 +21,51 @@ pub(crate) enum Tone {
 }
 
 /// `text` with control and text-direction characters spelt as escapes, so that a name from a file
-/// cannot steer a terminal or start a new line of output.
+/// cannot steer a terminal or start a new line of output. So is the first character of what a CI
+/// runner would take for a command: `::` at the start of a word, `##[` or `##vso[`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     // No early exit, so that the common case vectorises.
-    let is_plain_ascii =
-        text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
-    if is_plain_ascii || !text.contains(is_unsafe) {
+    let is_plain_ascii = text
+        .bytes()
+        .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte) & (byte != b'#'));
+    if is_plain_ascii && !text.starts_with("::") && !text.contains(" ::") {
         return text.into();
     }
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if is_unsafe(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    let mut escaped = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let starts_command = match c {
+            ':' => {
+                text[at..].starts_with("::")
+                    && escaped.chars().next_back().is_none_or(char::is_whitespace)
+            }
+            '#' => text[at..].starts_with("##[") || text[at..].starts_with("##vso["),
+            _ => false,
+        };
+        let sets_direction = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if starts_command {
+            escaped.extend(c.escape_unicode());
+        } else if c.is_control() || sets_direction {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
     }
     escaped.into()
+}
+
+/// What to say of a file for which [`is_utf16`] holds.
+pub(crate) const UTF16: &str =
+    "it is UTF-16, as Windows PowerShell's `>` writes it; save it as UTF-8";
+
+/// Whether a file starts with a UTF-16 byte-order mark, or with two letters in that encoding.
+pub(crate) fn is_utf16(head: &[u8]) -> bool {
+    matches!(
+        head,
+        [0xff, 0xfe, ..]
+            | [0xfe, 0xff, ..]
+            | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..]
+            | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..]
+    )
 }
 
 /// `88,137`.

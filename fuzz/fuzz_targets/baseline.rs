@@ -2,7 +2,7 @@
 
 use isa_info::diff::{Snapshot, compare};
 
-/// Gives each kernel's line a true checksum, which no mutation would get past.
+/// Gives each kernel's line the true checksum of format 1, which no mutation would get past.
 fn signed(line: &str) -> String {
     let Some((text, _)) = line.rsplit_once(' ').filter(|_| line.contains('=')) else {
         return format!("{line}\n");
@@ -18,10 +18,9 @@ fn read(bytes: &[u8]) -> Option<Snapshot> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    read(bytes);
-    let Some(snapshot) =
+    let Some(snapshot) = read(bytes).or_else(|| {
         read(String::from_utf8_lossy(bytes).lines().map(signed).collect::<String>().as_bytes())
-    else {
+    }) else {
         return;
     };
     snapshot.entries.iter().for_each(|entry| isa_info_fuzz::check(&entry.record()));

@@ -117,8 +117,9 @@ fn main() -> std::io::Result<()> {
                 "AMD Ryzen 7 7840HS w/ Radeon 780M Graphics;CDNA 3;gfx11xx;amdgpu12.50s",
             ]),
         ),
+        ("bitcode", fixtures("scale.bc lto.o")),
         ("config", fixtures("../data/config-v1.toml")),
-        ("baseline", fixtures("../data/baseline-v1.txt")),
+        ("baseline", fixtures("../data/baseline-v1.txt ../data/baseline-v2.txt")),
     ];
     for (row, (target, inputs)) in seeds.iter().enumerate() {
         let folder = format!("{}/corpus/{target}", env!("CARGO_MANIFEST_DIR"));

@@ -6,6 +6,7 @@ from _typeshed import ReadableBuffer, SupportsRead
 from typing_extensions import Unpack
 
 from .records import (
+    BaselineUpdate,
     Budget,
     Calculation,
     Capability,
@@ -25,6 +26,7 @@ __all__ = [
     "Kernel",
     "Occupancy",
     "__version__",
+    "baseline",
     "capabilities",
     "compat",
     "demangle",
@@ -128,8 +130,16 @@ def lint(
     warn: _Texts | None = None,
     allow: _Texts | None = None,
     allow_empty: bool = False,
+    accept: bool | None = None,
     **options: Unpack[_Options],
 ) -> LintReport: ...
+def baseline(
+    source: _Source,
+    output: _Path | None = None,
+    *,
+    replace: bool = False,
+    **options: Unpack[_Options],
+) -> BaselineUpdate: ...
 def diff(old: _Source, new: _Source, *more: _Source, **options: Unpack[_Options]) -> DiffReport: ...
 def compat(
     source: _Source,

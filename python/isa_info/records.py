@@ -1315,9 +1315,27 @@ class KernelRecord(Record):
         return self._fields["uses_dynamic_stack"]
 
 
-class Finding(Record):
-    """What one rule found in a kernel on one target, or in a file."""
+class Place(Record):
+    """A binary on disk or inside an archive. It displays as `torch.whl >
+    torch/lib/libtorch_hip.so`."""
 
+    @property
+    def file(self) -> str:
+        """The input file."""
+        return self._fields["file"]
+
+    @property
+    def member(self) -> str | None:
+        """The binary's path inside that file, if it is an archive or package."""
+        return self._fields["member"]
+
+
+class Finding(Record):
+    """What one rule found in a kernel on one target, or in a file, and in all their copies."""
+
+    _nested = {
+        "places": Place,
+    }
     _shown = ["rule", "level", "target", "kernel", "message"]
 
     @property
@@ -1341,6 +1359,16 @@ class Finding(Record):
         return self._fields["member"]
 
     @property
+    def places(self) -> list[Place]:
+        """The first 20 binaries that have it, linked ones before objects."""
+        return self._fields["places"]
+
+    @property
+    def place_count(self) -> int:
+        """The number of binaries that have it."""
+        return self._fields["place_count"]
+
+    @property
     def target(self) -> str | None:
         """The target; None if it concerns none or several."""
         return self._fields["target"]
@@ -1359,6 +1387,85 @@ class Finding(Record):
     def help(self) -> str:
         """What to do about it."""
         return self._fields["help"]
+
+    @property
+    def misses_baseline(self) -> bool:
+        """Whether it is new or worse since the baseline, so that it can be accepted."""
+        return self._fields["misses_baseline"]
+
+    @property
+    def misses_budget(self) -> bool:
+        """Whether it is a missed budget, which no baseline excuses."""
+        return self._fields["misses_budget"]
+
+
+class UpdatedKernel(Record):
+    """A kernel that was added to a baseline, changed in it or dropped from it."""
+
+    @property
+    def name(self) -> str:
+        """The mangled name."""
+        return self._fields["name"]
+
+    @property
+    def target(self) -> str:
+        """Its target."""
+        return self._fields["target"]
+
+    @property
+    def regression(self) -> bool:
+        """Whether it has fewer waves, or more spills or scratch, than before."""
+        return self._fields["regression"]
+
+    @property
+    def changes(self) -> list[str]:
+        """Each figure that differs, such as `waves 5 -> 3`."""
+        return self._fields["changes"]
+
+
+class BaselineUpdate(Record):
+    """What recording a build did to a baseline. Identical copies of a kernel count as one."""
+
+    _nested = {
+        "added": UpdatedKernel,
+        "changed": UpdatedKernel,
+        "dropped": UpdatedKernel,
+    }
+
+    @property
+    def path(self) -> str:
+        """The baseline."""
+        return self._fields["path"]
+
+    @property
+    def written(self) -> bool:
+        """Whether the file was written; it is left alone if it would stay the same."""
+        return self._fields["written"]
+
+    @property
+    def added(self) -> list[UpdatedKernel]:
+        """Kernels that it did not have."""
+        return self._fields["added"]
+
+    @property
+    def changed(self) -> list[UpdatedKernel]:
+        """Kernels whose figures or target differ."""
+        return self._fields["changed"]
+
+    @property
+    def dropped(self) -> list[UpdatedKernel]:
+        """Kernels that it no longer has."""
+        return self._fields["dropped"]
+
+    @property
+    def unchanged(self) -> int:
+        """The number of the build's kernels that it had as they are."""
+        return self._fields["unchanged"]
+
+    @property
+    def kept(self) -> int:
+        """The number of kernels that it keeps for other binaries, or because of a filter."""
+        return self._fields["kept"]
 
 
 class Gap(Record):
@@ -1382,10 +1489,11 @@ class LintReport(Record):
 
     _nested = {
         "findings": Finding,
+        "recorded": BaselineUpdate,
         "errors": Gap,
         "unexamined": Gap,
     }
-    _shown = ["passed", "summary"]
+    _shown = ["passed", "summary", "how_to_accept"]
 
     @property
     def passed(self) -> bool:
@@ -1409,12 +1517,13 @@ class LintReport(Record):
 
     @property
     def nothing_checked(self) -> str | None:
-        """Why no kernel was checked, if that fails the check and no finding or error says so."""
+        """Why no kernel was checked or compared, if that fails the check and no finding or error
+        says so."""
         return self._fields["nothing_checked"]
 
     @property
     def findings(self) -> list[Finding]:
-        """At most one for each rule, binary, target and kernel name; errors first."""
+        """One for each rule, target and kernel, however many copies it has; errors first."""
         return self._fields["findings"]
 
     @property
@@ -1426,6 +1535,26 @@ class LintReport(Record):
     def exempt(self) -> int:
         """Findings that an exemption excuses."""
         return self._fields["exempt"]
+
+    @property
+    def not_in_baseline(self) -> int | None:
+        """The kernels that the baseline does not have; None if there is no baseline."""
+        return self._fields["not_in_baseline"]
+
+    @property
+    def how_to_accept(self) -> str | None:
+        """How to accept what fails, if the baseline could take it in."""
+        return self._fields["how_to_accept"]
+
+    @property
+    def recorded(self) -> BaselineUpdate | None:
+        """What accepting the build did to the baseline."""
+        return self._fields["recorded"]
+
+    @property
+    def unused_patterns(self) -> list[str]:
+        """The config's patterns that match no kernel here, and may be meant for other binaries."""
+        return self._fields["unused_patterns"]
 
     @property
     def warnings(self) -> list[str]:
@@ -1504,6 +1633,10 @@ class AddedKernel(KernelRecord):
 class LostTarget(Record):
     """A target some of whose GPUs the new build no longer serves. It displays as a sentence."""
 
+    _nested = {
+        "binaries": Place,
+    }
+
     @property
     def target(self) -> str:
         """The old target."""
@@ -1511,13 +1644,13 @@ class LostTarget(Record):
 
     @property
     def whole(self) -> bool:
-        """Whether the whole build lost it, and not only some kernels that other targets still
+        """Whether the build or a binary lost it, and not only some kernels that other targets still
         have."""
         return self._fields["whole"]
 
     @property
     def remaining(self) -> list[str]:
-        """For a whole build, the targets that it now has for that processor, with other
+        """For a whole loss, the targets that there now are for that processor, with other
         settings."""
         return self._fields["remaining"]
 
@@ -1525,6 +1658,11 @@ class LostTarget(Record):
     def kernels(self) -> list[str]:
         """The mangled names of the kernels that lost it."""
         return self._fields["kernels"]
+
+    @property
+    def binaries(self) -> list[Place]:
+        """The binaries that lost it, where that is known."""
+        return self._fields["binaries"]
 
 
 class DiffReport(Record):
@@ -1569,6 +1707,11 @@ class DiffReport(Record):
     def unchanged(self) -> int:
         """The number of kernels that do not differ."""
         return self._fields["unchanged"]
+
+    @property
+    def not_compared(self) -> int:
+        """The number of a baseline's kernels that belong to other binaries, and were left out."""
+        return self._fields["not_compared"]
 
     @property
     def lost_targets(self) -> list[LostTarget]:

@@ -40,7 +40,7 @@ SHOWN = {
     "Finding": ["rule", "level", "target", "kernel", "message"],
     "Instruction": ["mnemonic", "processors"],
     "KernelRecord": KERNEL,
-    "LintReport": ["passed", "summary"],
+    "LintReport": ["passed", "summary", "how_to_accept"],
     "Machine": ["passed", "devices"],
     "MatrixRow": ["processor", "support"],
     "Processor": ["name", "family", "wave_sizes", "max_waves_per_simd"],

@@ -135,7 +135,7 @@ impl Kernel {
     /// The next step as a sentence.
     #[getter]
     fn advice(&self) -> Option<String> {
-        self.fields().occupancy?.next_step_text()
+        isa_info::cli::frontend::next_step_text(self.fields())
     }
 
     /// The occupancy and all advice, as `isa-info kernels --explain` prints them.

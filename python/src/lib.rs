@@ -1,5 +1,6 @@
 //! `isa_info._native`: converts arguments, calls the library and converts the results.
 
+mod baseline;
 mod calculator;
 mod compat;
 mod database;
@@ -39,6 +40,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        baseline::baseline,
         calculator::{Occupancy, occupancy},
         compat::{compat, support_matrix},
         database::{capabilities, instruction, processor, processors, products},

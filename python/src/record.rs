@@ -53,6 +53,7 @@ records! {
     "Calculation": Calculation,
     "KernelRecord": scan::KernelRecord,
     "LintReport": lint::LintReport,
+    "BaselineUpdate": isa_info::diff::BaselineUpdate,
     "DiffReport": DiffReport<'_>,
     "CompatReport": compat::CompatReport,
     "SupportMatrix": compat::SupportMatrix,

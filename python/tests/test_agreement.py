@@ -2,8 +2,6 @@
 
 import csv
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -22,7 +20,7 @@ def test_every_gate_gives_the_same_verdict(case, tmp_path, monkeypatch):
             shutil.copy(name, tmp_path / build)
     (tmp_path / "isa-info.toml").write_text(case["config"])
     monkeypatch.chdir(tmp_path)
-    subprocess.run([sys.executable, "-m", "isa_info", "baseline", "old", "-o", "base"], check=True)
+    isa_info.baseline("old", "base")
     option, _, value = case["options"].removeprefix("--").partition(" ")
     options = {option.replace("-", "_"): value or True} if option else {}
 

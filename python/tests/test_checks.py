@@ -68,6 +68,31 @@ def test_baselines(baseline: Path) -> None:
         lint(AFTER, baseline="absent.baseline")
 
 
+def test_a_baseline_says_what_it_did_and_keeps_other_binaries(baseline):
+    update = isa_info.baseline("plain.hipfb", baseline, target="gfx90a")
+    assert (len(update.added), update.changed, update.dropped, update.kept) == (3, [], [], 2)
+    assert not lint(AFTER, baseline=baseline).passed
+    dropped = isa_info.baseline("plain.hipfb", baseline, replace=True).dropped
+    assert {isa_info.demangle(kernel.name) for kernel in dropped} == {"heat::stencil"}
+    with pytest.raises(isa_info.ReadError):
+        isa_info.baseline(["v6.co", "absent.co"], baseline)
+    with pytest.raises(isa_info.NothingToExamineError, match="ISA_INFO_ACCEPT=1"):
+        lint(BEFORE, baseline=baseline)
+
+
+def test_a_change_is_accepted(baseline, monkeypatch):
+    report = lint(AFTER, baseline=baseline)
+    assert "ISA_INFO_ACCEPT=1" in repr(report)
+    monkeypatch.setenv("ISA_INFO_ACCEPT", "1")
+    assert not lint(AFTER, baseline=baseline, accept=False).passed
+    assert lint(AFTER, baseline=baseline).recorded.written
+    monkeypatch.delenv("ISA_INFO_ACCEPT")
+    assert lint(AFTER, baseline=baseline).passed
+    with pytest.raises(FileNotFoundError, match="ISA_INFO_ACCEPT=1"):
+        lint(AFTER, baseline=baseline.with_name("first"))
+    assert lint(AFTER, baseline=baseline.with_name("first"), accept=True).passed
+
+
 def test_diff() -> None:
     report = diff(BEFORE, Path(AFTER).read_bytes(), target="gfx90a")
     [change] = report.changed

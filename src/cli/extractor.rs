@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
 
+use super::output::Spared;
 use crate::atomic_file;
 use crate::scan::Object;
 
@@ -14,6 +15,7 @@ const MAX_STEM_CHARS: usize = 120;
 pub struct Extractor {
     folder: PathBuf,
     overwrite: bool,
+    spared: Spared,
     /// By name in lower case, since some file systems do not tell the cases apart.
     uses: HashMap<String, u64>,
 }
@@ -27,8 +29,8 @@ fn safe(text: &str) -> String {
 
 impl Extractor {
     /// An extractor that replaces existing files only if `overwrite`.
-    pub fn new(folder: impl Into<PathBuf>, overwrite: bool) -> Self {
-        Self { folder: folder.into(), overwrite, uses: HashMap::new() }
+    pub fn new(folder: impl Into<PathBuf>, overwrite: bool, spared: Spared) -> Self {
+        Self { folder: folder.into(), overwrite, spared, uses: HashMap::new() }
     }
 
     /// Writes the `bytes` of `object`, and returns the path.
@@ -37,6 +39,9 @@ impl Extractor {
         std::fs::create_dir_all(&self.folder).map_err(|error| {
             io::Error::other(format!("cannot make the folder {}: {error}", self.folder.display()))
         })?;
+        if self.overwrite {
+            self.spared.check_extracted(&path).map_err(io::Error::other)?;
+        }
         atomic_file::create(&path, self.overwrite, |out| out.write_all(bytes))?;
         Ok(path)
     }

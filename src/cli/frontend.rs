@@ -1,16 +1,19 @@
 //! What the Python package shares with the command, beyond the library's API.
 
 use std::io;
+use std::path::Path;
 
 pub use super::hints::Dialect;
 pub use super::render::processor::{CapabilityList, ProcessorList, ProductList};
 use super::render::{Look, advice, kernels};
+use crate::Request;
+use crate::diff::{BaselineError, BaselineUpdate, PendingUpdate, Snapshot, Uncovered};
 pub use crate::diff::{Diff, DiffReport};
 pub use crate::instruction::search::InstructionList;
 pub use crate::isa::filter::{ProcessorFilter, Requirement, UnknownRequirement};
 use crate::kernels::FIELDS;
 pub use crate::occupancy::{Calculation, Questions};
-use crate::scan::KernelRecord;
+use crate::scan::{Input, KernelRecord};
 pub use crate::units::{parse_bytes, parse_extent};
 
 /// The field of `record` with this key.
@@ -22,6 +25,32 @@ pub fn field<'a>(record: &'a KernelRecord, key: &str) -> impl serde::Serialize +
         }
     });
     found
+}
+
+/// The baseline that the config names.
+pub fn baseline_path(request: &Request) -> Option<&Path> {
+    request.config.baseline.as_deref()
+}
+
+/// Reads binaries, and goes on past damage.
+pub fn scan_build(request: &Request, inputs: Vec<Input>) -> Snapshot {
+    Snapshot::scan(request, inputs)
+}
+
+/// Records `build` in the baseline `path`; with `replace`, in place of all that it has.
+pub fn record_build(
+    build: &Snapshot,
+    request: &Request,
+    path: &Path,
+    replace: bool,
+) -> Result<BaselineUpdate, BaselineError> {
+    let uncovered = if replace { Uncovered::Drop } else { Uncovered::Keep };
+    PendingUpdate::new(build, request, path, uncovered)?.write()
+}
+
+/// What would bring a kernel's next wave.
+pub fn next_step_text(record: &KernelRecord) -> Option<String> {
+    record.next_step_text()
 }
 
 /// What `occupancy` prints.

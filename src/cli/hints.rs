@@ -72,6 +72,9 @@ impl Dialect {
 
 /// The message for an error that ends the command.
 pub(super) fn for_command(error: &anyhow::Error) -> String {
+    if let Some(LintError::NowhereToAccept) = error.downcast_ref() {
+        return format!("{error}, or with --baseline");
+    }
     let baseline = match error.downcast_ref() {
         Some(LintError::Baseline(error)) => Some(error),
         _ => error.downcast_ref(),
@@ -80,7 +83,9 @@ pub(super) fn for_command(error: &anyhow::Error) -> String {
         Some(BaselineError::NotABaseline { .. }) => {
             format!("{error}; `isa-info baseline` writes one")
         }
-        Some(BaselineError::Damaged { .. }) => format!("{error} with `isa-info baseline`"),
+        Some(BaselineError::Damaged { .. }) => {
+            format!("{error} with `isa-info baseline --replace`")
+        }
         _ => format!("{error:#}"),
     }
 }

@@ -8,6 +8,7 @@ mod extractor;
 pub mod frontend;
 mod hints;
 mod inspect;
+mod output;
 mod progress;
 mod render;
 mod request_args;

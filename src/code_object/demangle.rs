@@ -6,6 +6,8 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::stable_name;
+
 /// A few hundred bytes of back-references can stand for gigabytes; such a name stays mangled.
 const MAX_DEMANGLED_BYTES: usize = 64 << 10;
 const CACHE_SHARDS: usize = 16;
@@ -25,8 +27,8 @@ struct Shard {
     bytes: usize,
 }
 
-/// Demangles `name`. Libraries repeat each name for every target, so recent results are kept,
-/// in at most 8 MiB.
+/// Demangles `name`, less what the compiler appends, such as `.intern.HASH`. Libraries repeat
+/// each name for every target, so recent results are kept, in at most 8 MiB.
 ///
 /// ```
 /// let name = isa_info::code_object::demangle("_Z4gemmIfLj256EEvPT_");
@@ -36,6 +38,7 @@ struct Shard {
 /// ```
 pub fn demangle(name: &str) -> Demangled {
     static CACHE: LazyLock<[Mutex<Shard>; CACHE_SHARDS]> = LazyLock::new(Default::default);
+    let name = &*stable_name(name);
     let unchanged = || Demangled { text: name.into(), parameters: name.len() };
     if !(name.starts_with("_Z") || is_rust(name)) || name.len() > MAX_DEMANGLED_BYTES {
         return unchanged();
@@ -153,7 +156,7 @@ pub(super) fn conventional(mut text: &str) -> String {
 
 impl Demangled {
     fn new(text: String) -> Self {
-        // A clone's suffix, as in ` [clone .intern.1a2b]`, follows the parameters.
+        // A clone's suffix, as in ` [clone .cold]`, follows the parameters.
         let end = text
             .rfind(')')
             .filter(|&end| text[end + 1..].is_empty() || text[end + 1..].starts_with(" [clone"));

@@ -7,6 +7,7 @@ use memchr::memmem::Finder;
 use wildmatch::WildMatch;
 
 use super::demangle::{conventional, demangle, is_rust};
+use super::stable_name;
 
 /// Every word that demangling can add to a name. Any other word stands in the mangled name too.
 const GENERATED_WORDS: &str = "void wchar_t bool signed unsigned char short int long ull __int float double \
@@ -45,7 +46,7 @@ pub(super) fn word_in_mangled_name(text: &str) -> &str {
 impl Pattern {
     /// Any text is a pattern; brackets and braces stand for themselves.
     pub fn new(text: &str) -> Self {
-        let text = text.trim();
+        let text = &*stable_name(text.trim());
         let word = Finder::new(word_in_mangled_name(text)).into_owned();
         Self { text: text.into(), glob: WildMatch::new(&conventional(text)), word }
     }
@@ -53,7 +54,7 @@ impl Pattern {
     /// Whether the kernel with this mangled name matches.
     pub fn matches(&self, mangled: &str) -> bool {
         self.may_be_in(mangled.as_bytes())
-            && (self.text == mangled
+            && (self.text == stable_name(mangled)
                 || self.text == "*"
                 // Stored configs have patterns from when these were not demangled.
                 || (is_rust(mangled) && self.glob.matches(mangled))

@@ -93,7 +93,7 @@ fn start_of(text: &str) -> String {
 
 impl Query {
     pub fn new(text: &str) -> Self {
-        let text = text.trim();
+        let text = &*super::stable_name(text.trim());
         let bare = text.trim_start_matches('^').trim_end_matches('$');
         let spelled = plain(bare.strip_prefix("void ").unwrap_or(bare));
         let kind = if bare != text {

@@ -16,6 +16,7 @@ use toml::de::{DeTable, Deserializer};
 use crate::isa::{RocmVersion, TargetId};
 use crate::kernels::{Figure, LaunchOptions};
 use crate::rule::{Level, Rule};
+use crate::text::{UTF16, is_utf16};
 
 /// The newest version of the format. Every older one stays readable.
 const VERSION: u32 = 1;
@@ -93,7 +94,11 @@ impl Config {
     /// Reads this file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
         let path = path.as_ref();
-        let text = fs::read_to_string(path)
+        let text = fs::read(path)
+            .and_then(|bytes| match is_utf16(&bytes) {
+                true => Err(io::Error::other(UTF16)),
+                false => io::read_to_string(&bytes[..]),
+            })
             .map_err(|cause| ConfigError::Unreadable { path: path.into(), cause })?;
         Self::parse(&text, path)
     }

@@ -59,7 +59,7 @@ impl Header {
         }
     }
 
-    fn of_unexamined(Unexamined { location, target }: &Unexamined) -> Option<Self> {
+    fn of_unexamined(Unexamined { location, target, .. }: &Unexamined) -> Option<Self> {
         let is_for_hip = location.name().contains(SPIRV_TARGET);
         let is_whole_input = || location.binary() == Place::of_file(location.input());
         let code = match location.format() {

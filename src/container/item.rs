@@ -56,6 +56,8 @@ pub struct Unexamined {
     pub location: Location,
     /// The target that it names, if any.
     pub target: Option<TargetId>,
+    /// The names of its kernels, where they can be told.
+    pub(crate) kernels: Option<Vec<String>>,
 }
 
 impl Format {

@@ -18,6 +18,7 @@ mod format;
 mod header;
 mod host;
 mod item;
+mod kernel_names;
 mod kpack;
 mod limits;
 mod links;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::bytes::{Result, damaged};
+use crate::text::{UTF16, is_utf16};
 
 /// Real ones are about 1 KiB.
 const MAX_BYTES: u64 = 1 << 20;
@@ -68,6 +69,11 @@ impl Sidecar {
         }
     }
 
+    /// Whether the file `path` is where a code object has its sidecar.
+    pub(crate) fn is_at(path: &Path) -> bool {
+        path.extension().is_some_and(|own| own == "json") && path.with_extension("hsaco").is_file()
+    }
+
     /// `None` for a file of some other tool's.
     pub(super) fn read(file: impl Read, name: &str) -> Result<Option<Self>> {
         let mut bytes = Vec::new();
@@ -75,6 +81,9 @@ impl Sidecar {
         let text = String::from_utf8_lossy(&bytes);
         let bad =
             |cause: &dyn std::fmt::Display| damaged(format!("its Triton sidecar {name}: {cause}"));
+        if is_utf16(&bytes) {
+            return Err(bad(&UTF16));
+        }
         match serde_json::from_str::<Self>(text.trim_start_matches('\u{feff}')) {
             Ok(sidecar) if sidecar.num_warps == 0 || sidecar.warp_size == Some(0) => {
                 Err(bad(&"it launches no work-items"))

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::{self, Finder};
 
 use super::walker::{Label, Walker};
-use super::{Format, Location, bitcode};
+use super::{Format, Location, bitcode, kernel_names};
 use crate::bytes::{Cursor, ReadError, Region, Result, lossy};
 use crate::isa::TargetId;
 
@@ -87,7 +87,8 @@ impl Walker<'_> {
                     return Ok(());
                 }
                 module if module.has_device_section => {
-                    self.unexamined(at.with_format(Format::HostBitcode), None);
+                    let kernels = kernel_names::of(Format::HostBitcode, text);
+                    self.unexamined_with(at.with_format(Format::HostBitcode), None, kernels);
                     return Ok(());
                 }
                 _ => return Ok(()),
@@ -96,7 +97,7 @@ impl Walker<'_> {
         let options = &self.context.options;
         let target = listed.or_else(|| named?.parse().ok());
         if !options.compile || target.is_some_and(|target| !options.selection.wants(Some(target))) {
-            self.unexamined(at.clone(), target);
+            self.unexamined_with(at.clone(), target, kernel_names::of(at.format(), text));
             return Ok(());
         }
         let targets = target

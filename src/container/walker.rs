@@ -251,6 +251,9 @@ impl<'w> Walker<'w> {
             Format::Unknown if at.bundle().is_some() => {
                 Err(damaged("the entry holds no code of a known format"))
             }
+            Format::Unknown if crate::text::is_utf16(cursor.peek(4)?) => {
+                Err(ReadError::Unsupported(crate::text::UTF16.into()))
+            }
             Format::Unknown => Err(ReadError::UnknownFormat),
             _ => {
                 self.unexamined(at.clone(), None);
@@ -368,10 +371,19 @@ impl<'w> Walker<'w> {
     }
 
     pub(super) fn unexamined(&mut self, location: Location, target: Option<TargetId>) {
+        self.unexamined_with(location, target, None);
+    }
+
+    pub(super) fn unexamined_with(
+        &mut self,
+        location: Location,
+        target: Option<TargetId>,
+        kernels: Option<Vec<String>>,
+    ) {
         if target.is_some() && !self.context.options.selection.wants(target) {
             self.emit(Item::NotSelected(Header::new(location, target, Code::Uncompiled)));
         } else {
-            self.emit(Item::Unexamined(Unexamined { location, target }));
+            self.emit(Item::Unexamined(Unexamined { location, target, kernels }));
         }
     }
 

@@ -70,6 +70,16 @@ impl Diff {
         reasons
     }
 
+    /// Why a comparison that has no regression shows nothing: the baseline has none of the kernels.
+    pub(crate) fn unrelated_baseline(&self) -> Option<Nothing> {
+        let (old, new) = self.builds.first().zip(self.builds.last())?;
+        (old.is_baseline
+            && self.comparison.knows_none()
+            && !new.is_baseline
+            && !self.has_regression())
+        .then(|| Nothing::NotInBaseline { baseline: old.name(), kernels: self.comparison.total })
+    }
+
     /// Whether any build is a regression from the one before it, or the last from the first.
     pub(crate) fn has_regression(&self) -> bool {
         let steps = self.sweep.iter().flat_map(|sweep| &sweep.steps);

@@ -77,6 +77,10 @@ pub struct Change {
     pub(crate) new: Option<Side>,
     /// Whether it came or went with a whole target, so that one line can stand for many.
     pub(crate) follows_target: bool,
+    /// The new build's entries that it happened to.
+    pub(crate) copies: Vec<usize>,
+    /// Where they are, if other kernels of that name fared otherwise.
+    pub(super) places: Option<String>,
 }
 
 /// A kernel in one of the builds.
@@ -111,6 +115,11 @@ impl Change {
     /// The old kernel, if the new one is likely that under another name.
     pub(crate) fn renamed_from(&self) -> Option<&Entry> {
         self.before().filter(|_| self.kind == ChangeKind::Renamed)
+    }
+
+    /// Where it happened, if that takes saying. It is text from outside.
+    pub(crate) fn places(&self) -> Option<&str> {
+        self.places.as_deref()
     }
 
     /// What there is to say, in phrases.

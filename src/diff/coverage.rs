@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::isa::{Target, TargetId};
-use crate::text::{count, join};
+use crate::scan::Place;
+use crate::text::{count, first_few, join};
 
 /// A target some of whose GPUs the new build no longer serves. It displays as a sentence.
 #[derive(Clone, Debug, Serialize)]
@@ -15,23 +16,41 @@ use crate::text::{count, join};
 pub struct LostTarget {
     /// The old target.
     pub target: Target,
-    /// Whether the whole build lost it, and not only some kernels that other targets still have.
+    /// Whether the build or a binary lost it, and not only some kernels that other targets still have.
     #[serde(rename = "whole")]
     pub is_whole: bool,
-    /// For a whole build, the targets that it now has for that processor, with other settings.
+    /// For a whole loss, the targets that there now are for that processor, with other settings.
     pub remaining: Vec<Target>,
     /// The mangled names of the kernels that lost it.
     pub kernels: Vec<Arc<str>>,
+    /// The binaries that lost it, where that is known.
+    pub binaries: Vec<Place>,
+    /// Whether no other binary makes up for it.
+    #[serde(skip)]
+    pub(super) is_everywhere: bool,
+}
+
+impl LostTarget {
+    /// What happened, without where.
+    pub(crate) fn what(&self) -> String {
+        let (target, kernels) = (&self.target, count(self.kernels.len(), "kernel"));
+        match &self.remaining[..] {
+            _ if !self.is_whole => format!("{target} is lost for {kernels} still in the build"),
+            [] => format!("{target} is lost, with {kernels}"),
+            rest => format!("{target} is now only {}, for {kernels}", join(rest, " and ")),
+        }
+    }
+
+    /// The binaries, unless the whole build lost it. It is text from outside.
+    pub(crate) fn places(&self) -> Option<String> {
+        (!self.is_everywhere).then(|| first_few(&self.binaries, "place"))
+    }
 }
 
 impl fmt::Display for LostTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (target, kernels) = (&self.target, count(self.kernels.len(), "kernel"));
-        match &self.remaining[..] {
-            _ if !self.is_whole => write!(f, "{target} is lost for {kernels} still in the build"),
-            [] => write!(f, "{target} is lost, with {kernels}"),
-            rest => write!(f, "{target} is now only {}, for {kernels}", join(rest, " and ")),
-        }
+        f.write_str(&self.what())?;
+        self.places().map_or(Ok(()), |places| write!(f, ", in {places}"))
     }
 }
 

@@ -90,8 +90,11 @@ impl fmt::Display for Delta {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [before, after] = [self.before, self.after].map(|value| self.figure.value_text(value));
         let label = self.figure.label();
+        let is_size = self.figure.effect() == Effect::Setting && self.after.is_some();
         match self.figure.row().unit {
             Unit::Mode(_) => write!(f, "now in {after} {label}"),
+            Unit::Count(noun) if is_size => write!(f, "{label} {before} -> {after} {noun}s"),
+            Unit::OptionalSize if is_size => write!(f, "{label} {before} -> {after} work-items"),
             _ => write!(f, "{label} {before} -> {after}"),
         }
     }

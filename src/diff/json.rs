@@ -22,6 +22,8 @@ pub struct DiffReport<'a> {
     removed: Vec<Record<'a>>,
     /// The number of kernels that do not differ.
     unchanged: usize,
+    /// The number of a baseline's kernels that belong to other binaries, and were left out.
+    not_compared: usize,
     lost_targets: &'a [LostTarget],
     added_targets: &'a [Target],
     /// For more than two builds, each kernel that differs: its record in each build, or null.
@@ -98,6 +100,7 @@ impl<'a> DiffReport<'a> {
             added,
             removed,
             unchanged: diff.comparison.unchanged,
+            not_compared: diff.comparison.not_compared,
             lost_targets: &diff.comparison.lost_targets,
             added_targets: &diff.comparison.added_targets,
             sweep: diff.sweep.as_ref().map(|sweep| sweep.tracks.iter().map(records).collect()),

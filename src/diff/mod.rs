@@ -18,26 +18,41 @@
 //! ```
 
 mod baseline;
+mod binary;
 mod builds;
 mod change;
 mod comparison;
 mod coverage;
 mod delta;
+mod gather;
+mod index;
 mod json;
+mod labels;
+mod layout;
 mod line;
+mod lineage;
+mod losses;
+mod matching;
+mod merge;
 mod pairing;
 mod rename;
 mod snapshot;
 mod sweep;
+mod update;
 
 pub use baseline::BaselineError;
+pub(crate) use baseline::is_baseline;
+pub(crate) use binary::{is_object_name, without_version};
 #[doc(hidden)]
 pub use builds::Diff;
 pub use change::{Change, ChangeKind};
 pub use comparison::{Comparison, compare};
 pub use coverage::LostTarget;
 pub use delta::Delta;
+pub(crate) use gather::{Gathered, Gatherer};
 #[doc(hidden)]
 pub use json::DiffReport;
 pub use snapshot::{Entry, Snapshot};
 pub(crate) use sweep::{Sweep, Track};
+pub use update::{BaselineUpdate, UpdatedKernel};
+pub(crate) use update::{PendingUpdate, Uncovered};

@@ -1,50 +1,12 @@
-//! Which kernel of the old build each kernel of the new one is.
+//! Pairing the copies of one name by their targets and their figures.
 
 use std::cmp::Ordering;
 
-use foldhash::{HashMap, HashMapExt};
-
-use super::{Delta, Entry};
+use super::Delta;
+use super::index::Slot;
 use crate::isa::Target;
 
-/// For each new entry, the index of its old one.
-pub(crate) type Counterparts = Vec<Option<usize>>;
-
-/// An entry, placed so that sorting brings those of one name, and then one target, together.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Slot {
-    name: usize,
-    pub target: Target,
-    pub index: usize,
-}
-
-/// Calls `visit` with the old and the new entries of each name that both builds have.
-pub(super) fn for_each_shared_name(
-    old: &[Entry],
-    new: &[Entry],
-    mut visit: impl FnMut(&[Slot], &[Slot]),
-) {
-    // Mangled names share long beginnings, so numbers for them sort much faster.
-    let mut numbers = HashMap::<&str, usize>::with_capacity(old.len() / 4);
-    let [old, new] = [old, new].map(|entries| {
-        let slots = entries.iter().enumerate().map(|(index, entry)| {
-            let next = numbers.len();
-            let name = *numbers.entry(&entry.kernel.name).or_insert(next);
-            Slot { name, target: entry.target(), index }
-        });
-        let mut slots: Vec<_> = slots.collect();
-        slots.sort_unstable();
-        slots
-    });
-    let mut new = new.chunk_by(|a, b| a.name == b.name).peekable();
-    for old in old.chunk_by(|a, b| a.name == b.name) {
-        if let Some(new) = new.next_if(|new| new[0].name == old[0].name) {
-            visit(old, new);
-        }
-    }
-}
-
-/// The copies of one name for one target.
+/// The copies of one name for one target, by their places among the slots.
 struct Copies {
     target: Target,
     /// The costliest first.
@@ -52,16 +14,18 @@ struct Copies {
     unpaired: Vec<usize>,
 }
 
-fn copies(slots: &[Slot], entries: &[Entry]) -> Vec<Copies> {
-    let of_target = |slots: &[Slot]| {
-        let mut all: Vec<_> = slots.iter().map(|slot| slot.index).collect();
-        all.sort_by(|&a, &b| entries[b].cmp_facts(&entries[a]));
-        Copies { target: slots[0].target, unpaired: all.clone(), all }
+fn copies(slots: &[Slot<'_>]) -> Vec<Copies> {
+    let of_target = |places: &[usize]| {
+        let mut all = places.to_vec();
+        all.sort_by(|&a, &b| slots[b].entry.cmp_facts(slots[a].entry));
+        Copies { target: slots[all[0]].target, unpaired: all.clone(), all }
     };
-    slots.chunk_by(|a, b| a.target == b.target).map(of_target).collect()
+    let places = Vec::from_iter(0..slots.len());
+    places.chunk_by(|&a, &b| slots[a].target == slots[b].target).map(of_target).collect()
 }
 
-fn overlap(a: Target, b: Target) -> bool {
+/// Whether both are for one processor, and some GPU has the settings of both.
+pub(super) fn overlap(a: Target, b: Target) -> bool {
     a == b || a.id().zip(b.id()).is_some_and(|(a, b)| a.overlaps(b))
 }
 
@@ -71,21 +35,31 @@ fn is_generic_move(a: Target, b: Target) -> bool {
     processors.is_some_and(|(a, b)| a != b && (a.runs_code_of(b) || b.runs_code_of(a)))
 }
 
-/// Pairs the entries of one name. The result depends on their figures, never on their order.
-pub(super) struct Pairing<'a> {
-    pub old: &'a [Entry],
-    pub new: &'a [Entry],
-    pub counterparts: Counterparts,
+/// Calls `join` with the places of each pair in `old` and `new`, which are sorted by target. The
+/// result depends on their figures, never on their order.
+pub(super) fn pair_by_target(
+    old: &[Slot<'_>],
+    new: &[Slot<'_>],
+    mut join: impl FnMut(usize, usize),
+) {
+    let is_one_each = old.iter().map(|slot| slot.target).eq(new.iter().map(|slot| slot.target))
+        && old.is_sorted_by(|a, b| a.target != b.target);
+    if is_one_each {
+        (0..new.len()).for_each(|place| join(place, place));
+    } else if !old.is_empty() && !new.is_empty() {
+        Pairing { old, new, join }.pair();
+    }
 }
 
-impl Pairing<'_> {
-    pub fn pair(&mut self, old: &[Slot], new: &[Slot]) {
-        let is_one_each = old.iter().map(|slot| slot.target).eq(new.iter().map(|slot| slot.target))
-            && old.is_sorted_by(|a, b| a.target != b.target);
-        if is_one_each {
-            return old.iter().zip(new).for_each(|(old, new)| self.join(old.index, new.index));
-        }
-        let (mut old, mut new) = (copies(old, self.old), copies(new, self.new));
+struct Pairing<'a, F> {
+    old: &'a [Slot<'a>],
+    new: &'a [Slot<'a>],
+    join: F,
+}
+
+impl<F: FnMut(usize, usize)> Pairing<'_, F> {
+    fn pair(&mut self) {
+        let (mut old, mut new) = (copies(self.old), copies(self.new));
         let ever_looser: [fn(Target, Target) -> bool; 3] =
             [|a, b| a == b, overlap, |a, b| a.elf_machine() == b.elf_machine()];
         for is_close in ever_looser {
@@ -107,7 +81,7 @@ impl Pairing<'_> {
             let is_replaced =
                 |old: &Copies| !old.unpaired.is_empty() && is_generic_move(old.target, new.target);
             let is_harmed = |old: &Copies| {
-                let deltas = Delta::between(&self.old[old.unpaired[0]], &self.new[first]);
+                let deltas = Delta::between(self.old[old.unpaired[0]].entry, self.new[first].entry);
                 deltas.iter().any(Delta::is_regression)
             };
             let harmed = old.iter().position(|old| is_replaced(old) && is_harmed(old));
@@ -121,9 +95,9 @@ impl Pairing<'_> {
     fn pair_copies(&mut self, old: &mut Vec<usize>, new: &mut Vec<usize>) {
         let (mut old_rest, mut new_rest, mut i, mut j) = (Vec::new(), Vec::new(), 0, 0);
         while let (Some(&before), Some(&after)) = (old.get(i), new.get(j)) {
-            let order = self.old[before].cmp_facts(&self.new[after]);
+            let order = self.old[before].entry.cmp_facts(self.new[after].entry);
             match order {
-                Ordering::Equal => self.join(before, after),
+                Ordering::Equal => (self.join)(before, after),
                 Ordering::Greater => old_rest.push(before),
                 Ordering::Less => new_rest.push(after),
             }
@@ -133,10 +107,6 @@ impl Pairing<'_> {
         old.splice(..i, old_rest);
         new.splice(..j, new_rest);
         let pairs = old.len().min(new.len());
-        old.drain(..pairs).zip(new.drain(..pairs)).for_each(|(old, new)| self.join(old, new));
-    }
-
-    fn join(&mut self, old: usize, new: usize) {
-        self.counterparts[new] = Some(old);
+        old.drain(..pairs).zip(new.drain(..pairs)).for_each(|(old, new)| (self.join)(old, new));
     }
 }

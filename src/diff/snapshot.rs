@@ -3,18 +3,26 @@
 use std::cmp::Ordering;
 use std::sync::{Arc, LazyLock};
 
+use super::binary::{Binary, Holder};
+use super::line::Verbatim;
+use super::{Gathered, Gatherer};
 use crate::Request;
-use crate::code_object::Kernel;
+use crate::code_object::{Kernel, stable_name};
 use crate::isa::Target;
 use crate::kernels::{Figure, KernelRecord, LaunchOptions, Origin, Stored};
-use crate::scan::{Input, Object, Scanner, Sidecar, Summary};
+use crate::scan::{Input, Scanner, Sidecar, Summary};
 
-/// One kernel of a build, for one target.
+/// One kernel of a build, for one target: a copy in a binary, or a line of a baseline.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub(crate) kernel: Kernel,
     pub(super) origin: Arc<Origin>,
     pub(crate) launch: LaunchOptions,
+    /// Its name without what the compiler made up, in the rare case that there is any.
+    pub(super) other_name: Option<Arc<String>>,
+    /// Its place among the snapshot's lists of holders.
+    pub(super) holders: usize,
+    pub(super) verbatim: Option<Arc<Verbatim>>,
 }
 
 /// The figures by which copies of one name are ordered and paired: these, then the sidecar's
@@ -31,24 +39,36 @@ static BY_COST: LazyLock<[Vec<Stored>; 2]> = LazyLock::new(|| {
 });
 
 impl Entry {
-    /// The kernels of one code object.
-    pub(crate) fn all_of(object: Object, request: &Request) -> Vec<Self> {
-        let origin = Arc::new(Origin::of(&object));
-        let entry = |kernel| Self::new(kernel, &origin, request);
-        object.code.kernels.into_iter().map(entry).collect()
-    }
-
     pub(super) fn new(kernel: Kernel, origin: &Arc<Origin>, request: &Request) -> Self {
+        let stable = stable_name(&kernel.name);
         Self {
+            other_name: (stable.len() < kernel.name.len()).then(|| Arc::new(stable.into())),
             launch: request.launch_of(&kernel, origin.target),
             kernel,
             origin: Arc::clone(origin),
+            holders: 0,
+            verbatim: None,
         }
     }
 
     /// The mangled name.
     pub fn name(&self) -> &Arc<str> {
         &self.kernel.name
+    }
+
+    /// The name by which it is known between builds.
+    pub(crate) fn stable_name(&self) -> &str {
+        self.other_name.as_ref().map_or(&self.kernel.name, |name| name)
+    }
+
+    /// What tells Triton's configurations of one kernel apart; `None` for any other kernel.
+    pub(super) fn launch_key(&self) -> Option<Sidecar> {
+        self.origin.sidecar
+    }
+
+    /// For two of one name: whether they are copies of one kernel.
+    pub(super) fn is_identical(&self, other: &Self) -> bool {
+        self.target() == other.target() && self.cmp_facts(other).is_eq()
     }
 
     /// Its figures and occupancy. They are worked out on each call, as most entries never need them.
@@ -87,7 +107,8 @@ impl Entry {
 
     /// An order that does not depend on where a kernel was found.
     pub(super) fn cmp_by_name(&self, other: &Self) -> Ordering {
-        let by_name = (self.name(), self.target()).cmp(&(other.name(), other.target()));
+        let by_name =
+            (self.stable_name(), self.target()).cmp(&(other.stable_name(), other.target()));
         by_name.then_with(|| self.cmp_facts(other))
     }
 }
@@ -96,22 +117,39 @@ impl Entry {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Snapshot {
-    /// The selected kernels, in the order of the input.
+    /// The selected kernels, in the order of the input. Binaries give one for each copy.
     pub entries: Vec<Entry>,
     /// The totals, and the code that has no figures.
     pub summary: Summary,
+    pub(super) binaries: Vec<Binary>,
+    /// The lists that entries refer to. Each has one holder, unless this is a baseline.
+    pub(super) holders: Vec<Vec<Holder>>,
+    pub(crate) is_baseline: bool,
 }
 
 impl Snapshot {
     /// Reads `inputs` as binaries.
     pub(crate) fn scan(request: &Request, inputs: Vec<Input>) -> Self {
-        let mut entries = Vec::new();
-        let summary = Scanner::for_request(request).for_each(
+        let mut gatherer = Gatherer::default();
+        let summary = Scanner::for_request(request).note_unselected(true).for_each(
             inputs,
-            |object| Entry::all_of(object, request),
-            |more| entries.extend(more),
+            |object| Gathered::of(object, request),
+            |more| gatherer.add(more),
         );
-        Self { entries, summary }
+        gatherer.finish(summary)
+    }
+
+    pub(super) fn holders_of(&self, entry: &Entry) -> &[Holder] {
+        self.holders.get(entry.holders).map_or(&[], Vec::as_slice)
+    }
+
+    /// Where the entry with this index is, for people.
+    pub(super) fn places_of(&self, index: usize) -> Vec<String> {
+        let entry = &self.entries[index];
+        if !self.is_baseline {
+            return vec![entry.origin.place.to_string()];
+        }
+        self.holders_of(entry).iter().map(|it| self.binaries[it.binary].whole_label()).collect()
     }
 
     /// What messages call it.

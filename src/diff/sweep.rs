@@ -1,6 +1,6 @@
 //! Each kernel followed through several builds.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
@@ -34,11 +34,11 @@ pub(super) fn sweep(builds: &[Snapshot]) -> Sweep {
     let mut follower = Follower { builds, tracks: Vec::new(), paused: HashMap::default() };
     let mut open = Vec::new();
     for (column, build) in builds.iter().enumerate() {
-        let predecessors = match column {
-            0 => vec![None; build.entries.len()],
-            _ => predecessors(&steps[column - 1]),
+        let (kernels, predecessors) = match column {
+            0 => (&steps[0].kernels[0], vec![None; build.entries.len()]),
+            _ => (&steps[column - 1].kernels[1], predecessors(&steps[column - 1])),
         };
-        open = follower.extend(column, &predecessors, &open);
+        open = follower.extend(column, kernels, &predecessors, &open);
     }
 
     let all = follower.tracks.len();
@@ -61,10 +61,12 @@ pub(super) fn sweep(builds: &[Snapshot]) -> Sweep {
 
 /// For each new kernel, the index of the old one that it is, under its name or another.
 fn predecessors(step: &Comparison) -> Vec<Option<usize>> {
-    let mut predecessors = step.counterparts.clone();
-    for change in &step.changes {
+    let kernel = |index: usize| step.kernels[1][index];
+    let mut predecessors = vec![None; step.kernels[1].len()];
+    step.links.iter().for_each(|link| predecessors[kernel(link.new)] = link.old);
+    for change in step.changes.iter().rev() {
         if let (Some(old), Some(new)) = (&change.old, &change.new) {
-            predecessors[new.index] = Some(old.index);
+            predecessors[kernel(new.index)] = Some(old.index);
         }
     }
     predecessors
@@ -74,7 +76,7 @@ struct Follower<'a> {
     builds: &'a [Snapshot],
     tracks: Vec<Vec<Option<&'a Entry>>>,
     /// Tracks that a build interrupted, which a later one can take up again.
-    paused: HashMap<(&'a Arc<str>, Target), Vec<usize>>,
+    paused: HashMap<(&'a str, Target), Vec<usize>>,
 }
 
 impl<'a> Follower<'a> {
@@ -82,17 +84,23 @@ impl<'a> Follower<'a> {
     fn extend(
         &mut self,
         column: usize,
+        kernels: &[usize],
         predecessors: &[Option<usize>],
         open: &[usize],
     ) -> Vec<usize> {
         let mut continued = Vec::new();
-        for (entry, predecessor) in self.builds[column].entries.iter().zip(predecessors) {
-            let track = match predecessor.map(|old| open[old]) {
+        for (index, entry) in self.builds[column].entries.iter().enumerate() {
+            // An identical copy shares the track of the first.
+            if let Some(&track) = continued.get(kernels[index]) {
+                continued.push(track);
+                continue;
+            }
+            let track = match predecessors[index].map(|old| open[old]) {
                 Some(track) if self.tracks[track][column].is_none() => track,
                 // One target was split in two, which share their past.
                 Some(track) => self.start(self.tracks[track].clone()),
                 None => {
-                    let paused = self.paused.get_mut(&(entry.name(), entry.target()));
+                    let paused = self.paused.get_mut(&(entry.stable_name(), entry.target()));
                     paused
                         .and_then(Vec::pop)
                         .unwrap_or_else(|| self.start(vec![None; self.builds.len()]))
@@ -101,9 +109,9 @@ impl<'a> Follower<'a> {
             self.tracks[track][column] = Some(entry);
             continued.push(track);
         }
-        for &track in open {
+        for track in BTreeSet::from_iter(open.iter().copied()) {
             if let [Some(gone), None] = self.tracks[track][column - 1..=column] {
-                self.paused.entry((gone.name(), gone.target())).or_default().push(track);
+                self.paused.entry((gone.stable_name(), gone.target())).or_default().push(track);
             }
         }
         continued

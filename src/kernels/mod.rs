@@ -1,5 +1,6 @@
 //! The kernel model: a kernel's record for one launch, and the figures in it.
 
+mod advice;
 mod figure;
 mod launch;
 mod order;
@@ -8,6 +9,7 @@ mod table;
 mod totals;
 mod value;
 
+pub(crate) use advice::SPILLS_ALREADY;
 pub(crate) use figure::{Effect, Stored, Unit};
 pub(crate) use launch::{DEFAULT_BOUND, Origin};
 pub use launch::{LaunchOptions, SizeSource};

@@ -41,6 +41,9 @@ macro_rules! table {
             /// The calculation behind these figures, which also gives advice.
             #[cfg_attr(feature = "schema", schemars(skip))]
             pub occupancy: Option<Occupancy>,
+            /// Whether advice should name Triton's options.
+            #[cfg_attr(feature = "schema", schemars(skip))]
+            pub(crate) is_triton: bool,
         }
 
         /// A number that describes a kernel, and that builds can be compared by.
@@ -59,7 +62,12 @@ macro_rules! table {
         impl KernelRecord {
             pub(crate) fn new($kernel: &Kernel, $origin: &Origin, options: LaunchOptions) -> Self {
                 let $launch = Evaluation::new($kernel, $origin, options);
-                Self { place: $origin.place.clone(), $($field: $value,)* occupancy: $launch.occupancy }
+                Self {
+                    place: $origin.place.clone(),
+                    $($field: $value,)*
+                    occupancy: $launch.occupancy,
+                    is_triton: $origin.sidecar.is_some(),
+                }
             }
 
             /// Calls `visit` with each field's key, as JSON has it after another field, and value.

@@ -2,7 +2,8 @@
 
 use super::finding::Diagnostic;
 use super::kernel_rules::{launch_text, more_waves_text};
-use crate::kernels::{Effect, Figure, KernelRecord};
+use crate::kernels::{Effect, Figure, KernelRecord, SPILLS_ALREADY};
+use crate::text::count;
 
 /// The least waves, or the most of any other figure.
 #[derive(Clone, Copy)]
@@ -36,7 +37,7 @@ impl Limit {
     fn how_to_change(self) -> String {
         match self.line {
             Some(line) => format!("change the budget on line {line} of the config"),
-            None => "lower the minimum".into(),
+            None => "lower the budget".into(),
         }
     }
 
@@ -60,14 +61,33 @@ impl Limit {
         if self.figure == Figure::VgprCount && record.has_agprs() {
             used += " (VGPRs and AGPRs)";
         }
-        let help = format!("save {saving}, or {}", self.how_to_change());
+        let advice = match self.figure {
+            _ if !record.spills_vgprs() => record.with_options(format!("save {saving}")),
+            Figure::VgprCount => format!("{SPILLS_ALREADY}; {}", record.smaller_tiles_text()),
+            Figure::VgprSpills | Figure::ScratchBytes => record.spill_advice(),
+            _ => record.with_options(format!("save {saving}")),
+        };
+        let help = format!("{advice}, or {}", self.how_to_change());
         Diagnostic::new(format!("{used}, over the budget of {limit}"), help).weighing(excess)
     }
 
     fn describe_too_few(self, record: &KernelRecord, waves: u64) -> Diagnostic {
         let least = self.amount;
         let advice = record.occupancy.and_then(|occupancy| match occupancy.budget(least) {
-            Some(budget) => Some(format!("use at most {}", occupancy.lowered_text(&budget)?)),
+            budget @ Some(_) if record.would_spill_more(budget) => {
+                Some(format!("{SPILLS_ALREADY}; {}", record.smaller_tiles_text()))
+            }
+            // No kernel does without VGPRs, so the AGPRs have to give way.
+            Some(budget) if budget.vgprs == 0 => {
+                let registers = count(budget.agprs, "vector register");
+                Some(
+                    record
+                        .with_options(format!("use at most {registers}, VGPRs and AGPRs together")),
+                )
+            }
+            Some(budget) => Some(
+                record.with_options(format!("use at most {}", occupancy.lowered_text(&budget)?)),
+            ),
             None => occupancy.no_budget_text(least),
         });
         let advice = advice.unwrap_or_else(|| more_waves_text(record));
@@ -77,7 +97,7 @@ impl Limit {
         };
         let (resident, launch) = (self.text(record, waves), launch_text(record));
         Diagnostic::new(
-            format!("{resident} {launch}{cause}, under the minimum of {least}"),
+            format!("{resident} {launch}{cause}, under the minimum of {}", count(least, "wave")),
             format!("{advice}; or {}", self.how_to_change()),
         )
         .weighing(u64::from(least) - waves)

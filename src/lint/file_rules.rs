@@ -2,42 +2,42 @@
 
 use std::collections::BTreeMap;
 
-use super::finding::Diagnostic;
+use super::finding::{Diagnostic, Enabled};
 use super::policy::Policy;
 use super::{Finding, Rule};
 use crate::grouping::grouped;
 use crate::isa::Target;
 use crate::loader::Binary;
-use crate::scan::{Gap, Object, Place, ReadError, Summary};
+use crate::scan::{Gap, Location, Object, Place, ReadError, Summary};
 use crate::text::count;
 
 /// A finding names at most this many causes, or binaries of a package.
 const MOST_NAMED: usize = 3;
 
-/// One diagnostic for the binaries of one file, of which a package has several.
-pub(super) fn for_package(failures: Vec<(&Binary, Diagnostic)>) -> Diagnostic {
-    let causes = grouped(failures, |(_, diagnostic)| diagnostic.messages.clone());
-    let unnamed: usize = causes.iter().skip(MOST_NAMED).map(Vec::len).sum();
-    let mut whole = Diagnostic::default();
-    for mut alike in causes.into_iter().take(MOST_NAMED) {
+/// One finding for each cause among the binaries of one file, of which a package has several. Its
+/// unpacked folder gives as many. Each failure has its target, if it concerns only one.
+pub(super) fn for_package(
+    enabled: Enabled,
+    failures: Vec<(&Binary, Diagnostic, Option<Target>)>,
+) -> Vec<Finding> {
+    let causes =
+        grouped(failures, |(_, own, target)| (own.messages.clone(), own.helps.clone(), *target));
+    let finding = |mut alike: Vec<(&Binary, Diagnostic, Option<Target>)>| {
         let named = alike.iter().take(MOST_NAMED);
         let mut members: Vec<String> = named
-            .filter_map(|(binary, _)| binary.place.member.as_deref().map(Into::into))
+            .filter_map(|(binary, ..)| binary.place.member.as_deref().map(Into::into))
             .collect();
         if alike.len() > MOST_NAMED {
             members.push(count(alike.len() - MOST_NAMED, "other"));
         }
-        let (_, mut diagnostic) = alike.swap_remove(0);
+        let (binary, mut diagnostic, target) = alike.swap_remove(0);
         if !members.is_empty() {
             let message = format!("{} (in {})", diagnostic.messages.join("; "), members.join(", "));
             diagnostic.messages = vec![message];
         }
-        whole.add(diagnostic);
-    }
-    if unnamed > 0 {
-        whole.messages.push(format!("and {} in it", count(unnamed, "other file")));
-    }
-    whole
+        diagnostic.about_file(enabled, Some(Place::of_file(&binary.place.file)), target)
+    };
+    causes.into_iter().map(finding).collect()
 }
 
 /// For a code object with kernels whose occupancy is unknown.
@@ -53,7 +53,7 @@ pub(super) fn unknown_occupancy(policy: &Policy<'_>, object: &Object) -> Option<
             "pass the linked file, with its metadata and symbols",
         ),
     };
-    let place = Place::of_file(object.location.file());
+    let place = object.location.binary();
     (!policy.excuses(Rule::NotChecked, None, target.id()))
         .then(|| diagnostic.about_file(enabled, Some(place), Some(target)))
 }
@@ -63,15 +63,16 @@ pub(super) fn not_checked(policy: &Policy<'_>, summary: &Summary) -> Vec<Finding
     const INSTALL: &str = "install the kpack archives, or pass them along with the library";
     let Some(enabled) = policy.enabled(Rule::NotChecked) else { return Vec::new() };
     let mut by_file = BTreeMap::<_, Diagnostic>::new();
-    let mut add = |file, target, message: String, help: &str| {
+    let mut add = |at: &Location, target, message: String, help: &str| {
         if !policy.excuses(Rule::NotChecked, None, target) {
-            let diagnostic = by_file.entry((Place::of_file(file), target)).or_default();
+            let diagnostic = by_file.entry((at.binary(), target)).or_default();
             if diagnostic.messages.len() < MOST_NAMED {
                 diagnostic.add(Diagnostic::new(message, help));
             }
         }
     };
-    let gaps = summary.gaps();
+    // By binary, so that a package and its unpacked folder give the same.
+    let gaps = summary.gaps_by(Location::binary);
     for gap in &gaps {
         match gap {
             Gap::Unexamined { first, .. } if first.format().is_foreign() => {}
@@ -83,18 +84,18 @@ pub(super) fn not_checked(policy: &Policy<'_>, summary: &Summary) -> Vec<Finding
                         message.extend(first.place().member.map(|member| format!(" ({member})")));
                         help += ", or exclude it";
                     }
-                    add(first.file(), target, message, &help);
+                    add(first, target, message, &help);
                 }
             }
             Gap::MissingArchives { library, paths } => {
-                add(library.file(), None, no_archive_text(paths), INSTALL)
+                add(library, None, no_archive_text(paths), INSTALL)
             }
             Gap::Links(_) => {}
         }
     }
     for problem in &summary.problems {
         if let ReadError::MissingArchives { tried } = &problem.cause {
-            add(problem.location.file(), None, no_archive_text(tried), INSTALL);
+            add(&problem.location, None, no_archive_text(tried), INSTALL);
         }
     }
     let finding = |((place, target), diagnostic): ((_, Option<_>), Diagnostic)| {

@@ -1,17 +1,22 @@
 //! What a rule has to say.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use indexmap::map::Entry;
 use serde::Serialize;
 
+use super::accept::HOW_TO_ACCEPT;
 use super::{Level, Rule};
-use crate::grouping::IndexMap;
+use crate::code_object::stable_name;
+use crate::diff::is_object_name;
+use crate::grouping::{IndexMap, IndexSet};
 use crate::isa::Target;
 use crate::scan::{Figure, KernelRecord, Place};
 
-/// What one rule found in a kernel on one target, or in a file.
+/// A finding lists this many places, so that output does not grow with findings times files.
+const LISTED_PLACES: usize = 20;
+
+/// What one rule found in a kernel on one target, or in a file, and in all their copies.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -20,10 +25,14 @@ pub struct Finding {
     pub rule: Rule,
     /// Whether it fails the check.
     pub level: Level,
-    /// The binary; `None` if it concerns several inputs together.
+    /// The first of `places`; `None` if it concerns several inputs together.
     #[serde(flatten, serialize_with = "Place::serialize_optional")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::container::OptionalPlace"))]
     pub place: Option<Place>,
+    /// The first 20 binaries that have it, linked ones before objects.
+    pub places: Vec<Place>,
+    /// The number of binaries that have it.
+    pub place_count: usize,
     /// The target; null if it concerns none or several.
     pub target: Option<Target>,
     /// The kernel's mangled name; null if it concerns no single kernel.
@@ -32,24 +41,59 @@ pub struct Finding {
     pub message: String,
     /// What to do about it.
     pub help: String,
+    /// Whether it is new or worse since the baseline, so that it can be accepted.
+    pub misses_baseline: bool,
+    /// Whether it is a missed budget, which no baseline excuses.
+    pub misses_budget: bool,
     /// Orders the findings of one rule: the greater is the worse.
     #[serde(skip)]
     pub(super) weight: u64,
-    /// The figures of each copy of the kernel that it was found in, hashed.
     #[serde(skip)]
-    copies: Vec<u64>,
+    pub(crate) wording: Wording,
+    /// Each place, with the hashed figures of the kernel's copy there.
+    #[serde(skip)]
+    copies: Vec<(Place, u64)>,
 }
 
-impl Finding {
-    /// Whether it holds for this one among the kernels of its place, target and name.
-    pub(crate) fn holds_for(&self, copy: &KernelRecord) -> bool {
-        self.copies.contains(&figures_hash(copy))
+/// What follows a kernel's name in a heading, and why it matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Wording {
+    pub predicate: &'static str,
+    pub why: &'static str,
+}
+
+impl Wording {
+    pub(super) fn of(rule: Rule) -> Self {
+        Self { predicate: rule.predicate(), why: rule.why() }
     }
 }
 
-fn figures_hash(record: &KernelRecord) -> u64 {
-    let figures = Vec::from_iter(Figure::ranked().map(|figure| figure.of(record)));
-    foldhash::fast::FixedState::default().hash_one(figures)
+impl Finding {
+    /// The copies that it holds for, each as [`copy_of`] gives it.
+    pub(crate) fn copies(&self) -> &[(Place, u64)] {
+        &self.copies
+    }
+
+    /// Every place, listed or not. One can repeat.
+    pub(crate) fn all_places(&self) -> impl Iterator<Item = &Place> {
+        self.copies.iter().map(|(place, _)| place)
+    }
+
+    /// The help without the way to accept it, for an output that says so once.
+    pub(crate) fn advice(&self) -> &str {
+        self.help.strip_suffix(HOW_TO_ACCEPT).map_or(&self.help, |own| own.trim_end_matches("; "))
+    }
+}
+
+/// What tells a copy from the others of its name and target: its place and its hashed figures.
+pub(crate) fn copy_of(record: &KernelRecord) -> (Place, u64) {
+    (record.place.clone(), figures_hash(record))
+}
+
+pub(super) fn figures_hash(record: &KernelRecord) -> u64 {
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    Figure::ranked().for_each(|figure| figure.of(record).hash(&mut hasher));
+    hasher.finish()
 }
 
 /// A rule that is on, with its level.
@@ -61,11 +105,15 @@ pub(super) struct Diagnostic {
     pub messages: Vec<String>,
     pub helps: Vec<String>,
     pub weight: u64,
+    pub misses_baseline: bool,
+    pub misses_budget: bool,
+    /// In place of the rule's.
+    pub wording: Option<Wording>,
 }
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { messages: vec![message.into()], helps: vec![help.into()], weight: 0 }
+        Self { messages: vec![message.into()], helps: vec![help.into()], ..Self::default() }
     }
 
     pub fn weighing(self, weight: impl Into<u64>) -> Self {
@@ -86,55 +134,105 @@ impl Diagnostic {
             }
         }
         self.weight = self.weight.max(other.weight);
+        self.misses_baseline |= other.misses_baseline;
+        self.misses_budget |= other.misses_budget;
+    }
+
+    fn wording(&self, rule: Rule) -> Wording {
+        let predicate = match (self.misses_baseline, self.misses_budget) {
+            _ if rule != Rule::Regression => return self.wording.unwrap_or(Wording::of(rule)),
+            (true, true) => "is worse than its baseline, and misses its budget",
+            (true, false) => "is worse than its baseline",
+            (false, _) => "misses its budget",
+        };
+        Wording { predicate, ..Wording::of(rule) }
     }
 
     pub fn about_file(
         self,
-        (rule, level): Enabled,
+        enabled: Enabled,
         place: Option<Place>,
         target: Option<Target>,
     ) -> Finding {
-        let (message, help, weight) =
-            (self.messages.join("; "), self.helps.join("; "), self.weight);
-        Finding {
-            rule,
-            level,
-            place,
-            target,
-            kernel: None,
-            message,
-            help,
-            weight,
-            copies: Vec::new(),
-        }
+        self.about(enabled, place.map(|place| (place, 0)), target, None)
     }
 
     pub fn about_kernel(self, enabled: Enabled, record: &KernelRecord) -> Finding {
+        self.about(
+            enabled,
+            Some(copy_of(record)),
+            Some(record.compiled_for()),
+            Some(Arc::clone(&record.name)),
+        )
+    }
+
+    fn about(
+        mut self,
+        (rule, level): Enabled,
+        copy: Option<(Place, u64)>,
+        target: Option<Target>,
+        kernel: Option<Arc<str>>,
+    ) -> Finding {
+        self.helps.extend(self.misses_baseline.then(|| HOW_TO_ACCEPT.into()));
         Finding {
-            kernel: Some(Arc::clone(&record.name)),
-            copies: vec![figures_hash(record)],
-            ..self.about_file(enabled, Some(record.place.clone()), Some(record.compiled_for()))
+            rule,
+            level,
+            wording: self.wording(rule),
+            place: None,
+            places: Vec::new(),
+            place_count: 0,
+            target,
+            kernel,
+            message: joined(self.messages),
+            help: joined(self.helps),
+            misses_baseline: self.misses_baseline,
+            misses_budget: self.misses_budget,
+            weight: self.weight,
+            copies: Vec::from_iter(copy),
         }
     }
 }
 
-type Key = (Rule, Option<Place>, Option<Target>, Option<Arc<str>>);
+fn joined(mut parts: Vec<String>) -> String {
+    if parts.len() == 1 { parts.swap_remove(0) } else { parts.join("; ") }
+}
 
-/// Keeps one finding for each rule, place, target and kernel name: the worst.
+/// A finding that equals any other which says the same of a kernel of that name, wherever it is.
+struct Statement(Finding);
+
+impl Statement {
+    fn key(&self) -> impl Hash + Eq {
+        let Finding { rule, target, kernel, message, help, .. } = &self.0;
+        (rule, target, kernel.as_deref().map(stable_name), message, help)
+    }
+}
+
+impl PartialEq for Statement {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Statement {}
+
+impl Hash for Statement {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+/// Makes one finding of those about copies.
 #[derive(Default)]
-pub(super) struct Findings(IndexMap<Key, Finding>);
+pub(super) struct Findings(IndexMap<Statement, Vec<(Place, u64)>>);
 
 impl Findings {
     pub fn add(&mut self, mut new: Finding) {
-        match self.0.entry((new.rule, new.place.clone(), new.target, new.kernel.clone())) {
-            Entry::Vacant(room) => drop(room.insert(new)),
-            Entry::Occupied(mut kept) => {
-                let kept = kept.get_mut();
-                kept.copies.append(&mut new.copies);
-                if new.weight > kept.weight {
-                    *kept = Finding { copies: std::mem::take(&mut kept.copies), ..new };
-                }
-            }
+        let more = std::mem::take(&mut new.copies);
+        let copies = self.0.entry(Statement(new)).or_default();
+        if copies.is_empty() {
+            *copies = more;
+        } else if copies.last() != more.last() {
+            copies.extend(more);
         }
     }
 
@@ -144,7 +242,16 @@ impl Findings {
 
     /// Errors first, then by rule, then in the order of the inputs.
     pub fn sorted(self) -> Vec<Finding> {
-        let mut list: Vec<_> = self.0.into_values().collect();
+        let with_places = |(Statement(finding), mut copies): (_, Vec<(Place, u64)>)| {
+            copies.sort_by_key(|(place, _)| {
+                is_object_name(place.member.as_ref().unwrap_or(&place.file))
+            });
+            let places: IndexSet<_> = copies.iter().map(|(place, _)| place).collect();
+            let (place_count, places) =
+                (places.len(), Vec::from_iter(places.into_iter().take(LISTED_PLACES).cloned()));
+            Finding { place: places.first().cloned(), places, place_count, copies, ..finding }
+        };
+        let mut list: Vec<_> = self.0.into_iter().map(with_places).collect();
         list.sort_by_cached_key(|finding| (finding.level != Level::Error, finding.rule));
         list
     }

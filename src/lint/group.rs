@@ -1,20 +1,21 @@
-//! Findings as people read them: a kernel's targets and a template's instances together.
+//! Findings as people read them: a kernel's targets and places, and a template's instances, together.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use super::finding::Wording;
 use super::{Finding, Rule};
-use crate::code_object::demangle;
-use crate::grouping::grouped;
-use crate::text::{count, join, printable};
+use crate::code_object::{demangle, stable_name};
+use crate::grouping::{IndexSet, grouped};
+use crate::text::{count, first_few, join, printable};
 
 /// Longer kernel names lose their deepest template arguments, unless all is to be shown.
 const NAME_BYTES: usize = 120;
-/// The instances of a template that are shown, unless all are.
+/// The instances of a template that are shown, and the lines of each, unless all are.
 const SHOWN_INSTANCES: usize = 3;
+const SHOWN_LINES: usize = 16;
 
-/// The findings of one rule about one kernel or template in one file. Its texts are free of
-/// control characters.
+/// The findings of one rule about one kernel or template. Its texts are free of control characters.
 pub(crate) struct Group<'a> {
     /// The findings of each instance. Both levels have the worst first.
     instances: Vec<Vec<&'a Finding>>,
@@ -25,10 +26,10 @@ impl<'a> Group<'a> {
         // A finding about a whole file joins only those that say the same of another target.
         let subject = |finding: &'a Finding| finding.kernel.as_deref().ok_or(&finding.message);
         let mut instances =
-            grouped(findings, |finding| (finding.rule, &finding.place, subject(finding)));
+            grouped(findings, |finding| (finding.rule, subject(finding).map(stable_name)));
         instances.iter_mut().for_each(|all| all.sort_by_key(|finding| Reverse(finding.weight)));
         let groups = grouped(instances, |all| {
-            (all[0].rule, &all[0].place, subject(all[0]).map(|name| demangle(name).template()))
+            (all[0].rule, subject(all[0]).map(|name| demangle(name).template()))
         });
         let group = |mut instances: Vec<Vec<&'a Finding>>| {
             instances.sort_by_key(|all| Reverse(all[0].weight));
@@ -37,33 +38,59 @@ impl<'a> Group<'a> {
         groups.into_iter().map(group).collect()
     }
 
-    /// The worst finding, whose rule, level, place and help stand for the group.
+    /// The worst finding, whose rule, level and help stand for the group.
     pub fn worst(&self) -> &'a Finding {
         self.instances[0][0]
     }
 
-    /// What is wrong, such as `` `gemm` spills VGPRs to memory (3 instances)``.
-    pub fn heading(&self) -> String {
-        let worst = self.worst();
-        let Some(name) = worst.kernel.as_deref().map(demangle) else {
-            return printable(&worst.message).into();
-        };
-        let predicate = worst.rule.predicate();
-        let heading = match self.instances.len() {
-            1 => format!("`{}` {predicate}", name.shortened(NAME_BYTES)),
-            many => format!("`{}` {predicate} ({})", name.template(), count(many, "instance")),
-        };
-        printable(&heading).into()
+    fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+        self.instances.iter().flatten().copied()
     }
 
-    /// The file, with the targets if neither heading nor details name them.
-    pub fn place(&self) -> Option<String> {
-        let mut place = self.worst().place.as_ref()?.to_string();
+    /// Whether the baseline could take in any of it.
+    pub fn is_acceptable(&self) -> bool {
+        self.findings().any(|finding| finding.misses_baseline)
+    }
+
+    fn wording(&self) -> Wording {
+        let Finding { wording, rule, .. } = *self.worst();
+        if self.findings().all(|it| it.wording == wording) { wording } else { Wording::of(rule) }
+    }
+
+    /// The kernel or template; `None` for a finding about a file.
+    pub fn subject(&self) -> Option<String> {
+        let name = demangle(self.worst().kernel.as_deref()?);
+        let subject =
+            if self.instances.len() == 1 { name.shortened(NAME_BYTES) } else { name.template() };
+        Some(printable(&subject).into())
+    }
+
+    /// What follows the subject, such as `spills VGPRs to memory (3 instances)`.
+    pub fn predicate(&self) -> String {
+        match self.instances.len() {
+            1 => self.wording().predicate.into(),
+            many => format!("{} ({})", self.wording().predicate, count(many, "instance")),
+        }
+    }
+
+    /// What is wrong, in one line.
+    pub fn heading(&self) -> String {
+        match self.subject() {
+            Some(subject) => format!("`{subject}` {}", self.predicate()),
+            None => printable(&self.worst().message).into(),
+        }
+    }
+
+    /// The first few places or `all`, with the targets if neither heading nor details name them.
+    pub fn places(&self, all: bool) -> Option<String> {
+        let places =
+            Vec::from_iter(IndexSet::from_iter(self.findings().flat_map(Finding::all_places)));
+        let mut text = if all { join(&places, ", ") } else { first_few(&places, "place") };
         let targets = targets(&self.instances[0]);
         if self.worst().rule == Rule::NotChecked && !targets.is_empty() {
-            place = format!("{place} ({targets})");
+            text = format!("{text} ({targets})");
         }
-        Some(printable(&place).into())
+        (!places.is_empty()).then(|| printable(&text).into())
     }
 
     /// The figures of the worst instances, or of `all`. Targets with equal figures share a line.
@@ -77,9 +104,7 @@ impl<'a> Group<'a> {
                 let name = demangle(kernel);
                 lines.push(if all { name.signature().into() } else { name.shortened(NAME_BYTES) });
             }
-            for same in grouped(findings.iter().copied(), |finding| &finding.message) {
-                lines.push(format!("{indent}{}: {}", targets(&same), same[0].message));
-            }
+            lines.extend(figures(findings, all).into_iter().map(|line| format!("{indent}{line}")));
         }
         if shown < self.instances.len() {
             let rest = count(self.instances.len() - shown, "more instance");
@@ -89,18 +114,41 @@ impl<'a> Group<'a> {
         lines.iter().map(|line| printable(line).into()).collect()
     }
 
-    /// What to do about the worst finding.
+    /// What to do about the worst finding, short of accepting it.
     pub fn help(&self) -> String {
-        printable(&self.worst().help).into()
+        printable(self.worst().advice()).into()
     }
 
     /// What stands under the heading, in the manner of rustc.
     pub fn lines(&self, all: bool) -> Vec<(Line, String)> {
-        let mut lines = Vec::from_iter(self.place().map(|place| (Line::Place, place)));
+        let mut lines = Vec::from_iter(self.places(all).map(|places| (Line::Place, places)));
         lines.extend(self.details(all).into_iter().map(|detail| (Line::Detail, detail)));
-        lines.extend([(Line::Why, self.worst().rule.why().into()), (Line::Help, self.help())]);
+        lines.extend([(Line::Why, self.wording().why.into()), (Line::Help, self.help())]);
         lines
     }
+}
+
+/// A line for each thing that there is to say of one kernel. Where one target has several, they
+/// are different kernels of one name, and each line says where.
+fn figures(findings: &[&Finding], all: bool) -> Vec<String> {
+    let has_namesakes =
+        BTreeSet::from_iter(findings.iter().map(|it| it.target)).len() < findings.len();
+    let alike = grouped(findings.iter().copied(), |finding| &finding.message);
+    let shown = alike.len().min(if all { usize::MAX } else { SHOWN_LINES });
+    let mut lines = Vec::new();
+    for same in &alike[..shown] {
+        let places =
+            Vec::from_iter(IndexSet::from_iter(same.iter().flat_map(|it| it.all_places())));
+        let places = has_namesakes.then(|| format!(" in {}", first_few(&places, "place")));
+        lines.push(format!("{}{}: {}", targets(same), places.unwrap_or_default(), same[0].message));
+    }
+    if shown < alike.len() {
+        lines.push(format!(
+            "and {}; `isa-info lint --all` lists each",
+            count(alike.len() - shown, "more line")
+        ));
+    }
+    lines
 }
 
 /// A kind of line under a heading. It displays as the line's margin.

@@ -1,8 +1,8 @@
 //! The rules that judge one kernel. Testing is apart from wording, since most kernels need none.
 
-use super::finding::Diagnostic;
+use super::finding::{Diagnostic, Wording};
 use super::{Config, Rule};
-use crate::kernels::DEFAULT_BOUND;
+use crate::kernels::{DEFAULT_BOUND, Figure};
 use crate::occupancy::Occupancy;
 use crate::scan::{KernelRecord, SizeSource};
 use crate::text::count;
@@ -12,33 +12,43 @@ pub(super) struct KernelRule {
     pub rule: Rule,
     pub is_broken_by: Test,
     /// For a kernel that breaks it.
-    pub describe: Wording,
+    pub describe: Describe,
+    /// The figures with which its finding gets worse.
+    pub costs: &'static [Figure],
 }
 
 type Test = fn(&KernelRecord, &Config) -> bool;
-type Wording = fn(&KernelRecord) -> Diagnostic;
+type Describe = fn(&KernelRecord) -> Diagnostic;
 
 impl KernelRule {
-    const fn new(rule: Rule, is_broken_by: Test, describe: Wording) -> Self {
-        Self { rule, is_broken_by, describe }
+    const fn new(rule: Rule, is_broken_by: Test, describe: Describe) -> Self {
+        Self { rule, is_broken_by, describe, costs: &[] }
+    }
+
+    const fn costing(self, costs: &'static [Figure]) -> Self {
+        Self { costs, ..self }
     }
 }
 
 pub(super) const KERNEL_RULES: &[KernelRule] = &[
     KernelRule::new(Rule::CannotLaunch, |k, _| cannot_launch(k), describe_failed_launch),
-    KernelRule::new(Rule::VgprSpill, |k, _| k.spills_vgprs(), describe_vgpr_spill),
+    KernelRule::new(Rule::VgprSpill, |k, _| k.spills_vgprs(), describe_vgpr_spill)
+        .costing(&[Figure::VgprSpills, Figure::ScratchBytes]),
     KernelRule::new(Rule::Hostcall, |k, _| k.uses_hostcall, describe_hostcall),
     KernelRule::new(Rule::DynamicStack, |k, _| k.has_dynamic_stack(), describe_dynamic_stack),
-    KernelRule::new(Rule::Scratch, |k, _| k.uses_scratch() && !k.spills_vgprs(), describe_scratch),
+    KernelRule::new(Rule::Scratch, |k, _| k.uses_scratch() && !k.spills_vgprs(), describe_scratch)
+        .costing(&[Figure::ScratchBytes]),
     KernelRule::new(Rule::DefaultLaunchBound, |k, _| has_default_bound(k), describe_default_bound),
     KernelRule::new(Rule::LowOccupancy, has_low_occupancy, describe_low_occupancy),
-    KernelRule::new(Rule::SgprSpill, |k, _| k.spills_sgprs(), describe_sgpr_spill),
+    KernelRule::new(Rule::SgprSpill, |k, _| k.spills_sgprs(), describe_sgpr_spill)
+        .costing(&[Figure::SgprSpills]),
     KernelRule::new(Rule::BoundDoesNotFit, |k, _| bound_does_not_fit(k), describe_large_bound),
 ];
 
 fn has_default_bound(record: &KernelRecord) -> bool {
     record.max_workgroup_size == Some(DEFAULT_BOUND)
         && record.workgroup_size_source != SizeSource::Required
+        && !record.is_triton
 }
 
 fn has_low_occupancy(record: &KernelRecord, config: &Config) -> bool {
@@ -71,7 +81,7 @@ fn scratch_text(record: &KernelRecord) -> String {
 }
 
 fn describe_failed_launch(record: &KernelRecord) -> Diagnostic {
-    let fits = record.occupancy.and_then(|occupancy| occupancy.what_fits_text());
+    let fits = record.what_fits_text();
     Diagnostic::new(
         record.launch_error.clone().unwrap_or_default(),
         fits.unwrap_or("rebuild it for this processor, within its limits".into()),
@@ -79,23 +89,27 @@ fn describe_failed_launch(record: &KernelRecord) -> Diagnostic {
 }
 
 fn describe_vgpr_spill(record: &KernelRecord) -> Diagnostic {
-    let spills = record.vgpr_spills.unwrap_or_default();
-    let help = if has_default_bound(record) {
-        "the default launch bound of 1024 caps its registers: state the real size with __launch_bounds__, or use smaller tiles or less unrolling"
-    } else {
-        "use a tighter __launch_bounds__, smaller tiles or less unrolling"
+    let diagnostic = Diagnostic::new(record.spill_text(), record.spill_advice());
+    if !record.spills_to_agprs() {
+        return diagnostic.weighing(record.vgpr_spills.unwrap_or_default());
+    }
+    let wording = Wording {
+        predicate: "spills VGPRs to AGPRs",
+        why: "each use of such a value costs a move, and further spills would need scratch",
     };
-    let used = record.vgprs().map_or(String::new(), |vgprs| format!(" beyond {vgprs} in use"));
-    let (spilled, scratch) = (count(spills, "VGPR"), scratch_text(record));
-    let message = format!("spills {spilled}{used}, with {scratch} of scratch per work-item");
-    Diagnostic::new(message, help).weighing(spills)
+    Diagnostic { wording: Some(wording), ..diagnostic }
 }
 
-fn describe_hostcall(_: &KernelRecord) -> Diagnostic {
-    Diagnostic::new(
-        "takes a hostcall buffer, which needs PCIe atomics even if the kernel never prints",
-        "remove printf and assert from device code, and optimise both the compile and the link step",
-    )
+fn describe_hostcall(record: &KernelRecord) -> Diagnostic {
+    let help = match record.is_triton {
+        true => "remove tl.device_print and tl.device_assert, and compile without debug",
+        false => {
+            "remove printf and assert from device code, and optimise both the compile and the link step"
+        }
+    };
+    let message =
+        "takes a hostcall buffer, which needs PCIe atomics even if the kernel never prints";
+    Diagnostic::new(message, help)
 }
 
 fn describe_dynamic_stack(record: &KernelRecord) -> Diagnostic {
@@ -109,8 +123,11 @@ fn describe_dynamic_stack(record: &KernelRecord) -> Diagnostic {
 fn describe_scratch(record: &KernelRecord) -> Diagnostic {
     let message =
         format!("uses {} of scratch per work-item without spilling", scratch_text(record));
-    Diagnostic::new(message, "index private arrays with constants, or move them to LDS")
-        .weighing(record.scratch_bytes.unwrap_or_default())
+    let help = match record.is_triton {
+        true => record.smaller_tiles_text(),
+        false => "index private arrays with constants, or move them to LDS",
+    };
+    Diagnostic::new(message, help).weighing(record.scratch_bytes.unwrap_or_default())
 }
 
 fn describe_default_bound(_: &KernelRecord) -> Diagnostic {
@@ -137,9 +154,16 @@ fn describe_large_bound(record: &KernelRecord) -> Diagnostic {
     let (bound, fits) = record.max_workgroup_size.zip(size_below_bound(record)).unwrap_or_default();
     let registers = record.occupancy.as_ref().map_or(0, Occupancy::vector_registers);
     let kind = if record.has_agprs() { "vector registers" } else { "VGPRs" };
+    let help = match (record.is_triton, record.spills_vgprs()) {
+        (true, _) => format!("lower num_warps, or {}", record.smaller_tiles_text()),
+        (false, true) => format!("declare __launch_bounds__({fits})"),
+        (false, false) => format!("declare __launch_bounds__({fits}), or use fewer registers"),
+    };
     Diagnostic::new(
-        format!("accepts {bound} work-items, but with {registers} {kind} only {fits} fit"),
-        format!("declare __launch_bounds__({fits}), or use fewer registers"),
+        format!(
+            "accepts {bound} work-items, but with {registers} {kind} only {fits} work-items fit"
+        ),
+        help,
     )
     .weighing(bound - fits)
 }
@@ -152,9 +176,7 @@ pub(super) fn launch_text(record: &KernelRecord) -> String {
 
 /// What would bring the next wave.
 pub(super) fn more_waves_text(record: &KernelRecord) -> String {
-    let advice = record.occupancy.and_then(|occupancy| {
-        let step = occupancy.what_fits_text().or_else(|| occupancy.next_step_text());
-        step.or_else(|| occupancy.best_size_text())
-    });
+    let step = record.what_fits_text().or_else(|| record.next_step_text());
+    let advice = step.or_else(|| record.occupancy?.best_size_text());
     advice.unwrap_or_else(|| "saving registers or LDS brings no further wave".into())
 }

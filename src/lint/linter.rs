@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::accept::{Accept, VARIABLE};
 use super::policy::Policy;
 use super::run::{Part, Run};
 use super::{Config, Level, LintReport, Rule, UnknownRule};
@@ -10,16 +11,34 @@ use crate::diff::BaselineError;
 use crate::isa::{NameError, RocmVersion};
 use crate::scan::{Input, Inventory, Scanner, Summary};
 
-/// Why a check could not start.
+/// Why a check could not be done.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum LintError {
     /// A required target is not understood.
     #[error(transparent)]
     Target(#[from] NameError),
-    /// The baseline is missing, damaged or too new.
+    /// The baseline is damaged or too new, or could not be written.
     #[error(transparent)]
     Baseline(#[from] BaselineError),
+    /// The baseline does not exist yet, or is empty.
+    #[error(
+        "cannot read the baseline {}: there is none yet; to record it, build or lint again with {VARIABLE}=1",
+        path.display()
+    )]
+    NoBaseline {
+        /// The file.
+        path: PathBuf,
+    },
+    /// The build is to be accepted, and no baseline is named.
+    #[error("there is no baseline to record the build in; name one as `baseline` in isa-info.toml")]
+    NowhereToAccept,
+    /// `ISA_INFO_ACCEPT` is neither on nor off.
+    #[error("{VARIABLE} is {value:?}; set it to 1 or 0")]
+    Variable {
+        /// What it is.
+        value: String,
+    },
 }
 
 /// A check. It does what the [`Request`]'s config says, and its own settings override that.
@@ -30,6 +49,7 @@ pub struct Linter {
     rocm: Option<RocmVersion>,
     baseline: Option<PathBuf>,
     levels: Vec<(Rule, Option<Level>)>,
+    pub(super) accept: Accept,
     pub(super) min_waves: Option<u32>,
     /// What becomes of the rules that warn, if the config is not to say.
     pub(super) warnings: Option<Option<Level>>,
@@ -106,11 +126,12 @@ impl Linter {
     ) -> Result<LintReport, LintError> {
         let policy = Policy::new(self, request);
         let mut run = Run::new(&policy)?;
-        let scanner =
-            Scanner::for_request(&run.request_to_scan()).keep_headers(policy.judges_whole_files());
+        let scanner = Scanner::for_request(&run.request_to_scan())
+            .keep_headers(policy.judges_whole_files())
+            .note_unselected(policy.config.baseline.is_some());
         let summary =
             scanner.for_each(inputs, |object| Part::of(object, &policy), |part| run.add(part));
-        Ok(run.finish(summary))
+        run.finish(summary)
     }
 
     /// Checks what a scan has already read, for the request that it had.
@@ -122,6 +143,6 @@ impl Linter {
         }
         // The caller may have taken objects out since the scan.
         let kernels = inventory.objects.iter().map(|object| object.code.kernels.len() as u64).sum();
-        Ok(run.finish(Summary { kernels, ..inventory.summary.clone() }))
+        run.finish(Summary { kernels, ..inventory.summary.clone() })
     }
 }

@@ -13,11 +13,12 @@
 //! ```
 
 mod accept;
-mod baseline;
 mod budget;
 mod file_rules;
 mod finding;
+mod gate;
 mod group;
+mod judge;
 mod kernel_rules;
 mod linter;
 mod partial_pool;
@@ -28,8 +29,9 @@ mod report;
 mod required;
 mod run;
 
-pub(crate) use accept::accept_command;
+pub(crate) use accept::{HOW_TO_ACCEPT, VARIABLE as ACCEPT_VARIABLE};
 pub use finding::Finding;
+pub(crate) use finding::copy_of;
 pub(crate) use group::{Group, Line};
 pub use linter::{LintError, Linter};
 pub use report::{LintReport, Outcome};

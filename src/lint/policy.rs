@@ -1,14 +1,21 @@
 //! The settings of one check as questions, and what its threads note while asking.
 
+use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Mutex, PoisonError};
 
+use foldhash::HashSet;
+
+use super::accept::Accept;
 use super::budget::Limit;
-use super::finding::{Diagnostic, Enabled};
+use super::finding::{Diagnostic, Enabled, figures_hash};
+use super::kernel_rules::{KERNEL_RULES, KernelRule};
 use super::{Config, Level, Linter, Rule};
 use crate::Request;
-use crate::code_object::{Kernel, Pattern};
+use crate::code_object::{Pattern, stable_name};
 use crate::config::Scope;
+use crate::diff::Snapshot;
 use crate::isa::TargetId;
 use crate::scan::{Figure, KernelRecord};
 
@@ -19,6 +26,26 @@ struct Watch<'a> {
     is_matched: AtomicBool,
 }
 
+/// A count of findings that pass, in which the copies of a kernel are one.
+#[derive(Default)]
+pub(super) struct Tally {
+    files: AtomicU64,
+    kernels: Mutex<HashSet<u64>>,
+}
+
+impl Tally {
+    pub fn count_kernel(&self, rule: Rule, record: &KernelRecord) {
+        let kernel = (rule, stable_name(&record.name), record.compiled_for(), figures_hash(record));
+        let hash = foldhash::quality::FixedState::default().hash_one(kernel);
+        self.kernels.lock().unwrap_or_else(PoisonError::into_inner).insert(hash);
+    }
+
+    pub fn total(&self) -> u64 {
+        let kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner).len();
+        self.files.load(Relaxed) + kernels as u64
+    }
+}
+
 pub(super) struct Policy<'a> {
     pub request: &'a Request,
     /// With the linter's settings.
@@ -26,8 +53,13 @@ pub(super) struct Policy<'a> {
     /// The level of the rules that warn.
     warnings: Option<Level>,
     min_waves: Option<u32>,
-    /// The findings that an exemption has excused.
-    pub exempt: AtomicU64,
+    pub accept: Accept,
+    /// The kernel rules that count, each with its level unless it is off.
+    kernel_rules: Vec<(&'static KernelRule, Option<Enabled>)>,
+    /// The findings that an exemption has excused, and those that the baseline has.
+    pub exempt: Tally,
+    pub known: Tally,
+    pub is_of_whole_build: AtomicBool,
     watches: Vec<Watch<'a>>,
 }
 
@@ -52,14 +84,27 @@ impl<'a> Policy<'a> {
     pub fn new(linter: &Linter, request: &'a Request) -> Self {
         let config = linter.config(request);
         let by_config = if config.deny_warnings { Level::Error } else { Level::Warning };
-        Self {
+        let mut policy = Self {
             request,
             config,
             warnings: linter.warnings.unwrap_or(Some(by_config)),
             min_waves: linter.min_waves,
-            exempt: 0.into(),
+            accept: linter.accept,
+            kernel_rules: Vec::new(),
+            exempt: Tally::default(),
+            known: Tally::default(),
+            is_of_whole_build: false.into(),
             watches: watches(&request.config),
+        };
+        for rule in KERNEL_RULES {
+            let enabled = policy.enabled(rule.rule);
+            // A new spill is a regression even where spills as such are allowed.
+            let is_watched = rule.rule == Rule::VgprSpill && policy.config.baseline.is_some();
+            policy
+                .kernel_rules
+                .extend((enabled.is_some() || is_watched).then_some((rule, enabled)));
         }
+        policy
     }
 
     /// The level that is set for `rule`, before warnings are promoted or silenced.
@@ -75,6 +120,23 @@ impl<'a> Policy<'a> {
         }
     }
 
+    /// The rules that count and that `record` breaks.
+    pub fn broken_rules(
+        &self,
+        record: &KernelRecord,
+    ) -> impl Iterator<Item = (&'static KernelRule, Option<Enabled>)> {
+        self.kernel_rules
+            .iter()
+            .copied()
+            .filter(|(rule, _)| (rule.is_broken_by)(record, &self.config))
+    }
+
+    /// Whether there may be something to say about `record`, whatever the baseline has.
+    pub fn suspects(&self, record: &KernelRecord) -> bool {
+        self.broken_rules(record).next().is_some()
+            || (self.has_budgets() && !self.missed_budgets(record).is_empty())
+    }
+
     /// Whether a rule needs the header of every code object.
     pub fn judges_whole_files(&self) -> bool {
         !self.config.required.is_empty() || self.config.rocm.is_some()
@@ -85,11 +147,11 @@ impl<'a> Policy<'a> {
         exemptions.any(|(scope, rules)| rules.contains(&rule) && scope.covers(kernel, target))
     }
 
-    /// Like [`Self::is_exempt`], for a finding that there would be: it is counted.
+    /// Like [`Self::is_exempt`], for a finding about a file that there would be: it is counted.
     pub fn excuses(&self, rule: Rule, kernel: Option<&str>, target: Option<TargetId>) -> bool {
         let is_exempt = self.is_exempt(rule, kernel, target);
         if is_exempt {
-            self.exempt.fetch_add(1, Relaxed);
+            self.exempt.files.fetch_add(1, Relaxed);
         }
         is_exempt
     }
@@ -116,23 +178,36 @@ impl<'a> Policy<'a> {
         limits.sort_by_key(|limit| limit.figure.row().rank);
         let mut missed = Diagnostic::default();
         limits.iter().filter_map(|limit| limit.missed_by(record)).for_each(|miss| missed.add(miss));
-        missed
+        Diagnostic { misses_budget: !missed.is_empty(), ..missed }
     }
 
     /// Notes the patterns that these kernels match.
-    pub fn watch(&self, kernels: &[Kernel], target: Option<TargetId>) {
+    pub fn watch<'n>(
+        &self,
+        names: impl Iterator<Item = &'n str> + Clone,
+        target: Option<TargetId>,
+    ) {
         for Watch { scope, pattern, is_matched } in &self.watches {
-            let matches = |kernel: &Kernel| pattern.is_none_or(|own| own.matches(&kernel.name));
+            let matches = |name| pattern.is_none_or(|own| own.matches(name));
             if !is_matched.load(Relaxed)
                 && scope.covers_target(target)
-                && kernels.iter().any(matches)
+                && names.clone().any(matches)
             {
                 is_matched.store(true, Relaxed);
             }
         }
     }
 
-    /// A warning for each pattern that no kernel has matched.
+    /// The same for a baseline, which knows the kernels of the project's other binaries.
+    pub fn watch_baseline(&self, baseline: &Snapshot) {
+        if self.watches.iter().any(|watch| !watch.is_matched.load(Relaxed)) {
+            for entry in &baseline.entries {
+                self.watch(std::iter::once(entry.stable_name()), entry.target().id());
+            }
+        }
+    }
+
+    /// A line for each pattern that no kernel has matched.
     pub fn unmatched(&self) -> impl Iterator<Item = String> {
         let path = self.config.path().unwrap_or("".as_ref()).display();
         let unmatched = self.watches.iter().filter(|watch| !watch.is_matched.load(Relaxed));

@@ -20,8 +20,7 @@ pub(super) fn finding(policy: &Policy<'_>, object: &Object) -> Option<Finding> {
 /// A kernel without a descriptor is a finding of this rule, and then no unreadable input besides.
 pub(super) fn take_over_problems(findings: &[Finding], summary: &mut Summary) {
     let refused = findings.iter().filter(|finding| finding.rule == Rule::RefusedObject);
-    let places: std::collections::HashSet<_> =
-        refused.filter_map(|one| one.place.as_ref()).collect();
+    let places: std::collections::HashSet<_> = refused.flat_map(Finding::all_places).collect();
     summary.problems.retain(|problem| {
         !matches!(problem.cause, ReadError::NoDescriptor(_))
             || !places.contains(&problem.location.place())

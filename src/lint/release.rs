@@ -9,7 +9,6 @@ use super::{Finding, Rule};
 use crate::container::Header;
 use crate::isa::{Need, Processor, RocmVersion, TargetId};
 use crate::loader::{Binary, Requirements};
-use crate::scan::Place;
 
 const RULE: Rule = Rule::CodeObjectVersion;
 
@@ -34,13 +33,10 @@ pub(super) fn judge(
             }
             match diagnostic.is_empty() {
                 true => unverified.extend(requirements.unverified(rocm)),
-                false => failures.push((binary, diagnostic)),
+                false => failures.push((binary, diagnostic, None)),
             }
         }
-        if !failures.is_empty() {
-            let place = Place::of_file(&of_file[0].place.file);
-            findings.push(for_package(failures).about_file(enabled, Some(place), None));
-        }
+        findings.extend(for_package(enabled, failures));
     }
     (findings, unverified)
 }

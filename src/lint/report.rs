@@ -1,15 +1,15 @@
 //! The result of a check.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::baseline::Gate;
+use super::gate::Held;
 use super::{Finding, Group, Level};
+use crate::diff::BaselineUpdate;
 use crate::isa::Target;
 use crate::scan::{Nothing, Summary};
-use crate::text::{count, join};
+use crate::text::{count, join, thousands};
 
 /// More targets than this are counted and not listed.
 const LISTED_TARGETS: usize = 4;
@@ -23,7 +23,7 @@ pub enum Outcome {
     Passed,
     /// A finding is an error.
     Failed,
-    /// There was no kernel to check, and that was not allowed.
+    /// There was no kernel to check and that was not allowed, or the baseline has none of them.
     NothingChecked,
     /// Part of the input could not be read.
     Unreadable,
@@ -43,22 +43,30 @@ pub struct LintReport {
     pub outcome: Outcome,
     /// Kernels, counted once for each target and bundle.
     pub kernels_checked: u64,
-    /// Why no kernel was checked, if that fails the check and no finding or error says so.
+    /// Why no kernel was checked or compared, if that fails the check and no finding or error says so.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub nothing_checked: Option<Nothing>,
-    /// At most one for each rule, binary, target and kernel name; errors first.
+    /// One for each rule, target and kernel, however many copies it has; errors first.
     pub findings: Vec<Finding>,
     /// Findings that pass because the baseline has them.
     pub known: u64,
     /// Findings that an exemption excuses.
     pub exempt: u64,
+    /// The kernels that the baseline does not have; null if there is no baseline.
+    pub not_in_baseline: Option<u64>,
+    /// How to accept what fails, if the baseline could take it in.
+    pub how_to_accept: Option<&'static str>,
+    /// What accepting the build did to the baseline.
+    pub recorded: Option<BaselineUpdate>,
+    /// The config's patterns that match no kernel here, and may be meant for other binaries.
+    pub unused_patterns: Vec<String>,
     /// Remarks about the settings, such as a pattern that matches nothing.
     pub warnings: Vec<String>,
     /// The scan's totals and gaps.
     #[serde(flatten)]
     pub summary: Summary,
     #[serde(skip)]
-    pub(crate) baseline: Option<(PathBuf, Gate)>,
+    pub(crate) baseline: Option<Held>,
 }
 
 impl LintReport {
@@ -67,19 +75,10 @@ impl LintReport {
         Group::all(&self.findings)
     }
 
-    pub(crate) fn count(&self, level: Level) -> usize {
-        self.findings.iter().filter(|finding| finding.level == level).count()
-    }
-
     /// What fails the check besides the findings: unreadable input, or nothing to check.
     pub(crate) fn errors(&self) -> impl Iterator<Item = String> {
         let nothing = self.nothing_checked.iter().map(ToString::to_string);
         self.summary.problems.iter().map(ToString::to_string).chain(nothing)
-    }
-
-    /// The baseline, if recording it again would remove a finding.
-    pub(crate) fn outdated_baseline(&self) -> Option<&PathBuf> {
-        self.baseline.as_ref().filter(|(_, gate)| gate.needs_accepting).map(|(path, _)| path)
     }
 
     pub(super) fn headline_for(&self, targets: &BTreeSet<Target>, against: &[String]) -> String {
@@ -87,6 +86,16 @@ impl LintReport {
             return "no kernel was checked".into();
         }
         let mut checked = count(self.kernels_checked, "kernel");
+        let comparison = self.baseline.as_ref().map(|held| &held.comparison);
+        if let Some(distinct) =
+            comparison.map(|it| it.total as u64).filter(|&it| it < self.kernels_checked)
+        {
+            checked = format!(
+                "{} in {} copies",
+                count(distinct, "kernel"),
+                thousands(self.kernels_checked)
+            );
+        }
         match targets.len() {
             0 => {}
             1..=LISTED_TARGETS => checked += &format!(" for {}", join(targets, ", ")),
@@ -95,17 +104,28 @@ impl LintReport {
         if !against.is_empty() {
             checked += &format!(" against {}", against.join("; "));
         }
-        let mut tally = Vec::new();
+        let (groups, mut tally) = (self.groups(), Vec::new());
         for level in [Level::Error, Level::Warning] {
-            if let findings @ 1.. = self.count(level) {
-                tally.push(count(findings, &level.to_string()));
+            if let shown @ 1.. = groups.iter().filter(|group| group.worst().level == level).count()
+            {
+                tally.push(count(shown, &level.to_string()));
             }
         }
         if tally.is_empty() {
             tally.push("no findings".into());
         }
-        tally.extend((self.known > 0).then(|| format!("{} known to the baseline", self.known)));
-        tally.extend((self.exempt > 0).then(|| format!("{} exempt", self.exempt)));
-        format!("checked {checked}: {}", tally.join(", "))
+        tally.extend(
+            (self.known > 0).then(|| format!("{} known to the baseline", thousands(self.known))),
+        );
+        tally.extend((self.exempt > 0).then(|| format!("{} exempt", thousands(self.exempt))));
+        let mut parts = vec![tally.join(", ")];
+        parts.extend(
+            self.not_in_baseline.map(|it| format!("{} not in the baseline", count(it, "kernel"))),
+        );
+        let unused = self.unused_patterns.len();
+        parts.extend(
+            (unused > 0).then(|| format!("{} of the config unused here", count(unused, "pattern"))),
+        );
+        format!("checked {checked}: {}", parts.join("; "))
     }
 }

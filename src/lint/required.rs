@@ -6,7 +6,7 @@ use super::file_rules::for_package;
 use super::finding::Diagnostic;
 use super::policy::Policy;
 use super::{Finding, Rule};
-use crate::container::{Code, Place};
+use crate::container::Code;
 use crate::isa::{self, NameError, SPIRV_TARGET, Target, TargetId};
 use crate::loader::{Binary, Bundle, Cause, Loader, Reason};
 use crate::text::join;
@@ -53,7 +53,7 @@ impl Required {
         (self.spirv || !self.targets.is_empty()).then_some(text)
     }
 
-    /// One finding for each file that has a binary which does not load somewhere.
+    /// One finding for each cause for which the binaries of a file do not load somewhere.
     pub(super) fn missing(&self, policy: &Policy<'_>, binaries: &[Binary]) -> Vec<Finding> {
         let Some(enabled) = policy.enabled(Rule::MissingTarget) else { return Vec::new() };
         // Code objects that were named one by one are each a pool.
@@ -64,11 +64,13 @@ impl Required {
         let has_several_pools = binaries.iter().filter(|binary| is_pool(binary)).count() > 1;
         let mut findings = Vec::new();
         for of_file in binaries.chunk_by(|a, b| a.place.file == b.place.file) {
-            let (mut missing, mut failures) = (BTreeSet::new(), Vec::new());
+            let mut failures = Vec::new();
             // Nothing is known of a library without its archives; that is for not-checked.
             for binary in of_file.iter().filter(|binary| !binary.bundles.is_empty()) {
                 let refusals = self.refusals(policy, binary);
-                missing.extend(refusals.iter().map(|(target, _)| *target));
+                let missing = BTreeSet::from_iter(refusals.iter().map(|(target, _)| *target));
+                let target =
+                    missing.first().filter(|_| missing.len() == 1).copied().map(Target::Known);
                 let mut diagnostic = describe_refusals(binary, refusals);
                 if self.spirv && !binary.bundles.iter().all(has_spirv) {
                     let help = format!("rebuild with --offload-arch={SPIRV_TARGET}");
@@ -79,14 +81,9 @@ impl Required {
                         .helps
                         .push("to judge separate code objects together, pass their folder".into());
                 }
-                failures.extend((!diagnostic.is_empty()).then_some((binary, diagnostic)));
+                failures.extend((!diagnostic.is_empty()).then_some((binary, diagnostic, target)));
             }
-            if !failures.is_empty() {
-                let target =
-                    missing.first().filter(|_| missing.len() == 1).copied().map(Target::Known);
-                let place = Place::of_file(&of_file[0].place.file);
-                findings.push(for_package(failures).about_file(enabled, Some(place), target));
-            }
+            findings.extend(for_package(enabled, failures));
         }
         findings
     }

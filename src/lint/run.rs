@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::baseline::{self, Gate};
+use super::accept::{Accept, HOW_TO_ACCEPT, VARIABLE};
 use super::finding::{Diagnostic, Findings};
-use super::kernel_rules::KERNEL_RULES;
+use super::gate::{Gate, Held};
+use super::judge::Judge;
 use super::policy::Policy;
 use super::required::Required;
 use super::{
@@ -13,10 +14,11 @@ use super::{
     release,
 };
 use crate::Request;
-use crate::diff::{Entry, Snapshot};
+use crate::diff::{Gathered, PendingUpdate};
 use crate::isa::Target;
 use crate::loader::binaries;
-use crate::scan::{Gap, KernelRecord, Nothing, Object, Place, Summary};
+use crate::scan::{Gap, Nothing, Object, Place, Summary};
+use crate::text::first_few;
 
 /// What one code object adds to a check. Parts are made in parallel.
 pub(super) struct Part {
@@ -24,59 +26,44 @@ pub(super) struct Part {
     target: Option<Target>,
     findings: Vec<Finding>,
     /// Against a baseline, kernels are judged only once they have been paired.
-    entries: Vec<Entry>,
+    unjudged: Option<(Gathered, Vec<bool>)>,
 }
 
 impl Part {
     pub fn of(object: Object, policy: &Policy<'_>) -> Self {
         let (target, kernels) = (object.code.target, &object.code.kernels);
-        policy.watch(kernels, target.id());
+        policy.watch(kernels.iter().map(|kernel| &*kernel.name), target.id());
+        // A folder or a package, as against one binary of a build.
+        if !policy.is_of_whole_build.load(Relaxed)
+            && object.location.binary() != Place::of_file(object.location.input())
+        {
+            policy.is_of_whole_build.store(true, Relaxed);
+        }
         let has_baseline = policy.config.baseline.is_some();
-        let (mut findings, mut has_unknown) = (Vec::new(), false);
-        let rules: Vec<_> = KERNEL_RULES
-            .iter()
-            .filter_map(|rule| Some((rule, policy.enabled(rule.rule)?)))
-            .collect();
+        let (mut findings, mut suspects, mut has_unknown) = (Vec::new(), Vec::new(), false);
         for record in policy.request.records(&object) {
             has_unknown |= record.waves_per_simd.is_none();
+            let is_suspect = policy.suspects(&record);
             if has_baseline {
-                continue;
+                suspects.push(is_suspect);
+            } else if is_suspect {
+                Judge { policy, record: &record, history: None }.judge(&mut findings);
             }
-            for &(rule, enabled) in &rules {
-                if (rule.is_broken_by)(&record, &policy.config)
-                    && !policy.excuses(rule.rule, Some(&record.name), record.target)
-                {
-                    findings.push((rule.describe)(&record).about_kernel(enabled, &record));
-                }
-            }
-            findings.extend(missed_budgets(policy, &record));
         }
         findings.extend(refused::finding(policy, &object));
         if has_unknown {
             findings.extend(file_rules::unknown_occupancy(policy, &object));
         }
         let target = (!kernels.is_empty()).then_some(target);
-        let entries = if has_baseline { Entry::all_of(object, policy.request) } else { Vec::new() };
-        Self { target, findings, entries }
+        let unjudged = has_baseline.then(|| (Gathered::of(object, policy.request), suspects));
+        Self { target, findings, unjudged }
     }
-}
-
-fn missed_budgets(policy: &Policy<'_>, record: &KernelRecord) -> Option<Finding> {
-    if !policy.has_budgets() {
-        return None;
-    }
-    let (enabled, missed) = (policy.enabled(Rule::Regression)?, policy.missed_budgets(record));
-    if missed.is_empty() || policy.excuses(Rule::Regression, Some(&record.name), record.target) {
-        return None;
-    }
-    Some(missed.about_kernel(enabled, record))
 }
 
 pub(super) struct Run<'a> {
     policy: &'a Policy<'a>,
     required: Required,
-    baseline: Option<Snapshot>,
-    entries: Vec<Entry>,
+    gate: Option<Gate>,
     findings: Findings,
     /// Of the kernels that were checked.
     targets: BTreeSet<Target>,
@@ -85,12 +72,13 @@ pub(super) struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(policy: &'a Policy<'a>) -> Result<Self, LintError> {
         let required = Required::parse(&policy.config.required)?;
-        let baseline = match &policy.config.baseline {
-            Some(path) => Some(Snapshot::load(policy.request, &path.into())?),
+        let gate = match &policy.config.baseline {
+            Some(path) => Some(Gate::open(policy, path)?),
+            None if policy.accept == Accept::Yes => return Err(LintError::NowhereToAccept),
             None => None,
         };
-        let (entries, findings, targets) = Default::default();
-        Ok(Self { policy, required, baseline, entries, findings, targets })
+        let (findings, targets) = Default::default();
+        Ok(Self { policy, required, gate, findings, targets })
     }
 
     /// The request, such that the code of required targets is judged even if it is not selected.
@@ -104,15 +92,20 @@ impl<'a> Run<'a> {
     pub fn add(&mut self, part: Part) {
         self.targets.extend(part.target);
         self.findings.add_all(part.findings);
-        self.entries.extend(part.entries);
+        if let Some((gate, (kernels, suspects))) = self.gate.as_mut().zip(part.unjudged) {
+            gate.add(kernels, &suspects);
+        }
     }
 
-    pub fn finish(mut self, mut summary: Summary) -> LintReport {
+    pub fn finish(mut self, mut summary: Summary) -> Result<LintReport, LintError> {
         let policy = self.policy;
+        let (held, update) = match self.gate.take() {
+            Some(gate) => gate.judge(policy, &summary, &mut self.findings)?,
+            None => (None, None),
+        };
         let unverified = self.judge_files(&mut summary);
-        let (gate, mut summary) = self.judge_against_baseline(summary);
         let nothing = summary.nothing().filter(|_| policy.setting(Rule::NoDeviceCode).is_some());
-        let nothing_checked = nothing.clone().filter(|why| !self.has_told(why, &summary));
+        let mut nothing_checked = nothing.clone().filter(|why| !self.has_told(why, &summary));
 
         let findings = self.findings.sorted();
         refused::take_over_problems(&findings, &mut summary);
@@ -122,9 +115,21 @@ impl<'a> Run<'a> {
             Outcome::NothingChecked
         } else if findings.iter().any(|finding| finding.level == Level::Error) {
             Outcome::Failed
+        } else if let Some(unrelated) = held.as_ref().and_then(Held::unrelated) {
+            nothing_checked = Some(unrelated);
+            Outcome::NothingChecked
         } else {
             Outcome::Passed
         };
+        let is_acceptable = findings.iter().any(|finding| finding.misses_baseline)
+            || held.as_ref().is_some_and(|held| held.comparison.knows_none());
+        let (mut warnings, unused_patterns) = warnings(policy, &summary, held.as_ref());
+        warnings.extend(unverified);
+        if update.is_some() && outcome != Outcome::Passed {
+            warnings
+                .push("nothing was recorded, since this fails whatever the baseline says".into());
+        }
+        let recorded = update.filter(|_| outcome == Outcome::Passed).map(PendingUpdate::write);
         let files = policy.config.files().map(|path| path.display().to_string());
         let rocm = policy.config.rocm.map(|release| format!("ROCm {release}"));
         let checked_against: Vec<_> = files.chain(self.required.text()).chain(rocm).collect();
@@ -135,14 +140,18 @@ impl<'a> Run<'a> {
             kernels_checked: summary.kernels,
             nothing_checked,
             findings,
-            known: gate.as_ref().map_or(0, |gate| gate.known),
-            exempt: policy.exempt.load(Relaxed),
-            warnings: warnings(policy, &summary).into_iter().chain(unverified).collect(),
+            known: policy.known.total(),
+            exempt: policy.exempt.total(),
+            not_in_baseline: held.as_ref().map(|held| held.comparison.unknown as u64),
+            how_to_accept: is_acceptable.then_some(HOW_TO_ACCEPT),
+            recorded: recorded.transpose()?,
+            unused_patterns,
+            warnings,
             summary,
-            baseline: policy.config.baseline.clone().zip(gate),
+            baseline: held,
         };
         report.headline = report.headline_for(&self.targets, &checked_against);
-        report
+        Ok(report)
     }
 
     /// Returns what is unverified about the required release.
@@ -159,14 +168,6 @@ impl<'a> Run<'a> {
         self.findings.add_all(partial_pool::findings(policy, required, &binaries));
         self.findings.add_all(file_rules::not_checked(policy, summary));
         unverified
-    }
-
-    fn judge_against_baseline(&mut self, summary: Summary) -> (Option<Gate>, Summary) {
-        // A build whose GPU part is off has lost no target.
-        let has_code = !summary.targets.is_empty() || !summary.other_targets.is_empty();
-        let Some(old) = self.baseline.take().filter(|_| has_code) else { return (None, summary) };
-        let new = Snapshot { entries: std::mem::take(&mut self.entries), summary };
-        (Some(baseline::judge(self.policy, &old, &new, &mut self.findings)), new.summary)
     }
 
     /// Whether a problem says why nothing was checked, or a finding that this adds.
@@ -189,14 +190,33 @@ impl<'a> Run<'a> {
     }
 }
 
-fn warnings(policy: &Policy<'_>, summary: &Summary) -> Vec<String> {
+/// The warnings, and the config's patterns that match nothing and deserve none.
+fn warnings(
+    policy: &Policy<'_>,
+    summary: &Summary,
+    held: Option<&Held>,
+) -> (Vec<String>, Vec<String>) {
     let links = summary.gaps().into_iter().filter(|gap| matches!(gap, Gap::Links(_)));
     let mut warnings: Vec<_> = links.map(|gap| gap.to_string()).collect();
+    let mut unused = Vec::new();
     if summary.kernels > 0 && policy.request.selection().keeps_all() {
-        warnings.extend(policy.unmatched());
+        // One binary's check cannot tell a typing error from another binary's pattern. A baseline
+        // can, unless it is still being filled.
+        let knows_project = policy.is_of_whole_build.load(Relaxed)
+            || (held.is_some() && policy.accept == Accept::No);
+        if knows_project { &mut warnings } else { &mut unused }.extend(policy.unmatched());
+    }
+    if let Some(missed) =
+        held.map(|held| &held.comparison.missed_binaries).filter(|it| !it.is_empty())
+    {
+        let missed = first_few(missed, "file");
+        warnings.push(format!("the baseline has targets that are not in the input, in {missed}; if that is all of the build, they are lost"));
+    }
+    if policy.accept == Accept::IfThereIsABaseline && policy.config.baseline.is_none() {
+        warnings.push(format!("{VARIABLE} is set, and this check has no baseline to record in"));
     }
     if policy.has_budgets() && policy.enabled(Rule::Regression).is_none() {
         warnings.push("no budget was checked, since the rule regression is off".into());
     }
-    warnings
+    (warnings, unused)
 }

@@ -91,6 +91,11 @@ impl Occupancy {
         (in_bounds && allows(Limiter::WaveSlots) && allows(Limiter::Barriers)).then_some(groups)
     }
 
+    /// The most vector registers that a compiler can give a kernel with this launch bound.
+    pub(crate) fn register_cap(&self, bound: u32) -> u32 {
+        self.resized(bound).vector_registers_allowing(1)
+    }
+
     fn vector_registers_allowing(&self, groups: u32) -> u32 {
         let file = self.demand.file;
         let share = file.total / self.waves_of(groups);

@@ -36,6 +36,15 @@ impl Occupancy {
 
     /// All advice, each sentence under a label such as `Next step` or `Headroom`.
     pub fn advice(&self) -> Vec<(&'static str, String)> {
+        self.advice_with(self.what_fits_text(), || self.next_step_advice())
+    }
+
+    /// The same, for a caller who knows better what to change.
+    pub(crate) fn advice_with(
+        &self,
+        to_fit: Option<String>,
+        next_step: impl FnOnce() -> String,
+    ) -> Vec<(&'static str, String)> {
         let runs = self.workgroups() > 0;
         let dynamic_lds = self.free_dynamic_lds().map(|bytes| match bytes {
             0 => "any would cost a wave or not fit".into(),
@@ -45,9 +54,9 @@ impl Occupancy {
         let no_better_size = || format!("none is better than {}", self.workgroup_size());
         let llvm = self.llvm_waves_per_simd().filter(|_| runs);
         let sentences = [
-            ("To fit", self.what_fits_text()),
+            ("To fit", to_fit),
             ("Padding", self.padding_text()),
-            ("Next step", runs.then(|| self.next_step_advice())),
+            ("Next step", runs.then(next_step)),
             ("Headroom", self.headroom_text()),
             ("Dynamic LDS", dynamic_lds),
             ("Best size", self.best_size_text().or(has_choice.then(no_better_size))),

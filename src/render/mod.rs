@@ -13,4 +13,5 @@ pub(crate) mod json;
 mod sarif;
 
 pub use json::write_json;
+pub(crate) use sarif::relative_to_work;
 pub use sarif::write_sarif;

@@ -1,15 +1,23 @@
 //! SARIF 2.1.0, for code scanning.
 
+use std::borrow::Cow;
+use std::env;
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path};
 
+use foldhash::HashMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::code_object::demangle;
+use crate::code_object::{demangle, stable_name};
+use crate::diff::without_version;
 use crate::lint::{Finding, LintReport, Outcome, Rule};
-use crate::text::printable;
+use crate::scan::Place;
+use crate::text::{count, printable};
+
+/// GitHub rejects a run with more.
+const MOST_RESULTS: usize = 25_000;
 
 #[derive(Serialize)]
 struct Log<'a> {
@@ -27,11 +35,17 @@ struct Run<'a> {
     results: &'a [Finding],
 }
 
-/// Writes one run with every rule and one result for each finding.
+/// Writes one run with every rule and one result for each finding: at most 25,000, errors first.
 pub fn write_sarif(out: &mut dyn Write, report: &LintReport) -> io::Result<()> {
     let notification = |level, text: &str| json!({ "level": level, "message": message(text) });
     let errors = report.errors().map(|error| notification("error", &error));
     let warnings = report.warnings.iter().map(|warning| notification("warning", warning));
+    let (results, left_out) = report.findings.split_at(report.findings.len().min(MOST_RESULTS));
+    let cut =
+        format!("{} left out, as code scanning takes no more", count(left_out.len(), "finding"));
+    let cut = (!left_out.is_empty()).then(|| notification("warning", &cut));
+    let notes = [report.headline.as_str()].into_iter().chain(report.how_to_accept);
+    let notes = notes.map(|note| notification("note", note));
     let run = Run {
         tool: json!({ "driver": {
             "name": env!("CARGO_PKG_NAME"),
@@ -40,9 +54,9 @@ pub fn write_sarif(out: &mut dyn Write, report: &LintReport) -> io::Result<()> {
         }}),
         invocations: [json!({
             "executionSuccessful": matches!(report.outcome, Outcome::Passed | Outcome::Failed),
-            "toolExecutionNotifications": errors.chain(warnings).collect::<Vec<_>>(),
+            "toolExecutionNotifications": errors.chain(warnings).chain(cut).chain(notes).collect::<Vec<_>>(),
         })],
-        results: &report.findings,
+        results,
     };
     let schema = "https://json.schemastore.org/sarif-2.1.0.json";
     serde_json::to_writer_pretty(&mut *out, &Log { schema, version: "2.1.0", runs: [run] })?;
@@ -69,36 +83,74 @@ fn message(text: &str) -> Value {
 }
 
 fn results<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(findings.iter().map(result))
+    let mut occurrences = HashMap::<u32, usize>::default();
+    serializer.collect_seq(findings.iter().map(|finding| {
+        let identity = identity(finding);
+        let occurrence = occurrences.entry(identity).and_modify(|seen| *seen += 1).or_insert(1);
+        result(finding, format!("{identity:08x}:{occurrence}"))
+    }))
 }
 
-fn result(finding: &Finding) -> Value {
+/// What stays the same while figures, folders and versions change, so that an alert does too.
+fn identity(finding: &Finding) -> u32 {
+    let subject = match (&finding.kernel, &finding.place) {
+        (Some(kernel), _) => stable_name(kernel).into_owned(),
+        (None, Some(Place { file, .. })) => {
+            without_version(file.rsplit(['/', '\\']).next().unwrap_or(file))
+        }
+        (None, None) => String::new(),
+    };
+    let target = finding.target.map_or(String::new(), |target| target.to_string());
+    let mut crc = flate2::Crc::new();
+    crc.update(format!("{}/{target}/{subject}", finding.rule).as_bytes());
+    crc.sum()
+}
+
+/// A binary has no lines, but code scanning shows no result without one.
+fn physical_location(place: &Place) -> Value {
+    json!({ "artifactLocation": { "uri": uri(&relative_to_work(&place.file)) }, "region": { "startLine": 1 } })
+}
+
+fn result(finding: &Finding, fingerprint: String) -> Value {
     let target = finding.target.map_or(String::new(), |target| target.to_string());
     let mut location = json!({});
     let mut subject = String::new();
     if let Some(place) = &finding.place {
-        // A binary has no lines, but code scanning shows no result without one.
-        location["physicalLocation"] = json!({ "artifactLocation": { "uri": uri(&place.file) }, "region": { "startLine": 1 } });
+        location["physicalLocation"] = physical_location(place);
     }
     if let Some(kernel) = &finding.kernel {
         let name = demangle(kernel);
-        subject = format!("{} on {target}: ", name.name());
+        subject = format!("{} {} on {target}: ", name.name(), finding.wording.predicate);
         location["logicalLocations"] = json!([{
             "kind": "function",
             "fullyQualifiedName": name.name(),
             "decoratedName": kernel,
         }]);
     }
-    let identity = [&target, finding.kernel.as_deref().unwrap_or_default()];
-    json!({
+    let mut result = json!({
         "ruleId": finding.rule,
         "ruleIndex": Rule::ALL.iter().position(|&rule| rule == finding.rule),
         "level": finding.level,
         "message": message(&format!("{subject}{}. Help: {}", finding.message, finding.help)),
         "locations": [location],
-        "partialFingerprints": { "targetAndKernel/v1": identity.join("/") },
+        // The only one by which GitHub tells alerts apart.
+        "partialFingerprints": { "primaryLocationLineHash": fingerprint },
         "properties": { "target": finding.target },
-    })
+    });
+    if let [_, copies @ ..] = &finding.places[..]
+        && !copies.is_empty()
+    {
+        let related = |(id, place): (usize, &Place)| json!({ "id": id, "physicalLocation": physical_location(place), "message": message(&format!("also in {place}")) });
+        result["relatedLocations"] = (1..).zip(copies).map(related).collect();
+    }
+    result
+}
+
+/// `path` from the current folder, if it is an absolute one below that, as CMake gives them.
+pub(crate) fn relative_to_work(path: &str) -> Cow<'_, str> {
+    let folder = Path::new(path).is_absolute().then(env::current_dir).and_then(Result::ok);
+    let below = folder.and_then(|folder| Path::new(path).strip_prefix(folder).ok());
+    below.filter(|rest| rest.file_name().is_some()).map_or(path.into(), Path::to_string_lossy)
 }
 
 /// A relative reference for a relative path, and a `file:` URI for an absolute one.

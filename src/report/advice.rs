@@ -18,8 +18,7 @@ pub(super) fn sentences(record: &KernelRecord) -> impl Iterator<Item = Sentence>
         (None, Some(error)) => format!("cannot launch: {error}"),
         (None, None) => "its occupancy is unknown".into(),
     };
-    let advice = record.occupancy.as_ref().map(Occupancy::advice).unwrap_or_default();
-    [("Result", result), ("Launch", launch(record))].into_iter().chain(advice)
+    [("Result", result), ("Launch", launch(record))].into_iter().chain(record.advice())
 }
 
 fn launch(record: &KernelRecord) -> String {

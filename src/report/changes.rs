@@ -27,10 +27,10 @@ impl ChangeKind {
     }
 }
 
-/// What happened, the numbers of the name and the target, the row unless the kernel is gone, the
-/// numbers of the phrases, and the number of the name that it likely had.
+/// What happened, the numbers of the name and the target, the rows of its copies, the numbers of
+/// the phrases, and the number of the name that it likely had.
 #[derive(Serialize)]
-struct Item(ChangeKind, usize, usize, Option<usize>, Vec<usize>, Option<usize>);
+struct Item(ChangeKind, usize, usize, Vec<usize>, Vec<usize>, Option<usize>);
 
 /// Every kernel that differs, the worst first.
 #[derive(Default, Serialize)]
@@ -49,12 +49,13 @@ pub(super) fn since(
     let mut list = List::default();
     for change in &comparison.changes {
         let mut name = |entry: &Entry| names.add(Arc::clone(entry.name()));
+        let places = change.places().map(|it| (Tone::Faint, format!("in {}", printable(it))));
         list.items.push(Item(
             change.kind,
             name(change.entry()),
             list.targets.add(change.entry().target()),
-            change.new.as_ref().map(|side| side.index),
-            list.phrases.add_all(change.phrases()),
+            change.copies.clone(),
+            list.phrases.add_all(change.phrases().into_iter().chain(places)),
             change.renamed_from().map(name),
         ));
     }
@@ -64,7 +65,11 @@ pub(super) fn since(
         has_regression: comparison.has_regression(),
         counts: kinds.map(|alike| (alike[0].kind, alike.len() as u64)).collect(),
         unchanged: comparison.unchanged as u64,
-        lost_targets: comparison.lost_targets.iter().map(ToString::to_string).collect(),
+        lost_targets: comparison
+            .lost_targets
+            .iter()
+            .map(|it| printable(&it.to_string()).into())
+            .collect(),
         added_targets: comparison.added_targets.iter().map(ToString::to_string).collect(),
     };
     (section, list)

@@ -1,14 +1,15 @@
 //! Lint findings, by rule for the overview and by kernel for the table.
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
 use super::gaps::portable;
 use super::pool::Pool;
+use crate::code_object::stable_name;
 use crate::isa::Target;
-use crate::lint::{Finding, Group, Level, LintReport, Rule};
+use crate::lint::{Finding, Group, Level, LintReport, Rule, copy_of};
 use crate::scan::{KernelRecord, Place};
 use crate::text::{count, printable};
 
@@ -18,6 +19,7 @@ const LISTED_GROUPS: usize = 100;
 #[derive(Hash)]
 pub(super) struct Section {
     pub summary: String,
+    pub how_to_accept: Option<&'static str>,
     pub warnings: Vec<String>,
     pub errors: u64,
     pub total: u64,
@@ -53,36 +55,42 @@ impl Section {
                     &group.heading(),
                     group.worst().place.as_ref().map_or("", |at| &at.file),
                 ),
-                place: group.place(),
+                place: group.places(false),
                 details: group.details(false).join("\n"),
                 help: group.help(),
             };
-            let findings = report.findings.iter().filter(|finding| finding.rule == rule);
             RuleList {
                 rule,
                 level,
-                findings: count(findings.count(), "finding"),
+                findings: count(groups.len(), "finding"),
                 is_about_kernels: !kernels.is_empty(),
                 items: files.iter().chain(kernels.iter().take(LISTED_GROUPS)).map(item).collect(),
                 unlisted: kernels.len().saturating_sub(LISTED_GROUPS),
             }
         };
         let groups = report.groups();
+        let warnings =
+            report.nothing_checked.iter().map(ToString::to_string).chain(report.warnings.clone());
         Self {
             summary: printable(&report.headline).into(),
-            warnings: report.warnings.iter().map(|warning| printable(warning).into()).collect(),
-            errors: report.count(Level::Error) as u64,
-            total: report.findings.len() as u64,
+            how_to_accept: report.how_to_accept,
+            warnings: warnings.map(|warning| printable(&warning).into()).collect(),
+            errors: groups.iter().filter(|group| group.worst().level == Level::Error).count()
+                as u64,
+            total: groups.len() as u64,
             rules: groups.chunk_by(|a, b| a.worst().rule == b.worst().rule).map(list).collect(),
         }
     }
 }
 
+/// The findings about one name, for each target and copy.
+type ByCopy<'a> = HashMap<(Target, (Place, u64)), Vec<&'a Finding>>;
+
 /// The findings of each row.
 #[derive(Default, Serialize)]
 pub(super) struct ByRow<'a> {
     #[serde(skip)]
-    by_kernel: HashMap<(Place, Target, Arc<str>), Vec<&'a Finding>>,
+    by_kernel: HashMap<Cow<'a, str>, ByCopy<'a>>,
     texts: Pool<String>,
     /// The level, the rule, and the numbers of the message and the help.
     distinct: Pool<(Level, &'static str, usize, usize)>,
@@ -94,21 +102,23 @@ impl<'a> ByRow<'a> {
     pub fn new(findings: &'a [Finding]) -> Self {
         let mut this = Self::default();
         for finding in findings {
-            let Finding { place: Some(place), target: Some(target), kernel: Some(name), .. } =
-                finding
-            else {
+            let Finding { target: Some(target), kernel: Some(name), .. } = finding else {
                 continue;
             };
-            let key = (place.clone(), *target, Arc::clone(name));
-            this.by_kernel.entry(key).or_default().push(finding);
+            let of_name = this.by_kernel.entry(stable_name(name)).or_default();
+            for copy in finding.copies() {
+                let of_copy = of_name.entry((*target, copy.clone())).or_default();
+                if !of_copy.last().is_some_and(|last| std::ptr::eq(*last, finding)) {
+                    of_copy.push(finding);
+                }
+            }
         }
         this
     }
 
     pub fn add(&mut self, row: usize, record: &KernelRecord) {
-        let key = (record.place.clone(), record.compiled_for(), Arc::clone(&record.name));
-        for finding in
-            self.by_kernel.get(&key).into_iter().flatten().filter(|it| it.holds_for(record))
+        let Some(of_name) = self.by_kernel.get(&*stable_name(&record.name)) else { return };
+        for finding in of_name.get(&(record.compiled_for(), copy_of(record))).into_iter().flatten()
         {
             let [message, help] = [&finding.message, &finding.help]
                 .map(|text| self.texts.add(printable(text).into()));

@@ -105,7 +105,7 @@ impl<'a> Page<'a> {
         }
         let baseline = self.findings.and_then(|report| report.baseline.as_ref());
         let changes =
-            baseline.map(|(path, gate)| changes::since(path, &gate.comparison, &mut kernels.names));
+            baseline.map(|held| changes::since(&held.path, &held.comparison, &mut kernels.names));
         let (changes, list) = changes.unzip();
         let table = kernels.into_table(request.reading.threads());
         let data = Data { table, findings: by_row, changes: list.unwrap_or_default() };

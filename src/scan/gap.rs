@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
-use super::{Location, Nothing, ReadError, Summary};
+use super::{Location, Nothing, Place, ReadError, Summary};
 use crate::isa::TargetId;
 use crate::text::{count, join, thousands};
 
@@ -37,6 +37,11 @@ pub enum Gap {
 impl Summary {
     /// What may hold further kernels, with one entry for each cause in a file.
     pub fn gaps(&self) -> Vec<Gap> {
+        self.gaps_by(|at| Place::of_file(at.file()))
+    }
+
+    /// The same, with one entry for each cause in what `place` gives.
+    pub(crate) fn gaps_by(&self, place: impl Fn(&Location) -> Place) -> Vec<Gap> {
         let mut gaps = Vec::new();
         if !self.links_not_followed.is_empty() {
             gaps.push(Gap::Links(self.links_not_followed.clone()));
@@ -48,7 +53,7 @@ impl Summary {
             if code.location.format().is_foreign() && !is_all_foreign {
                 continue;
             }
-            kinds.entry((code.location.file(), code.location.format())).or_default().push(code);
+            kinds.entry((place(&code.location), code.location.format())).or_default().push(code);
         }
         for all in kinds.into_values() {
             let targets = all.iter().map(|code| code.target).collect();

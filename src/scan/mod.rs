@@ -11,6 +11,7 @@
 //! assert!(inventory.summary.problems[0].to_string().starts_with("absent.so: "));
 //! ```
 
+mod by_products;
 mod folders;
 mod gap;
 mod input;
@@ -22,7 +23,6 @@ mod summary;
 
 pub use gap::Gap;
 pub use input::Input;
-pub(crate) use input::STDIN_NAME;
 pub use nothing::Nothing;
 pub use scanner::{Inventory, Scanner};
 pub use summary::Summary;

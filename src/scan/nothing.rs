@@ -33,6 +33,12 @@ pub enum Nothing {
     /// The code objects hold only functions or data.
     #[error("{inputs} holds {} and no kernel", count(*code_objects, "code object"))]
     NoKernels { inputs: String, code_objects: u64 },
+    /// There are kernels, and the baseline to compare them with has none of them.
+    #[error("{} not in the baseline {baseline}, so nothing was compared", match kernels {
+        1 => "the 1 kernel is".into(),
+        _ => format!("all {} are", count(*kernels, "kernel")),
+    })]
+    NotInBaseline { baseline: String, kernels: usize },
 }
 
 fn suggestion(names: &[String]) -> String {

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::by_products::{Evidence, Trace};
 use super::folders::Folders;
 use super::nearest::Nearest;
 use super::summary::Tally;
@@ -17,6 +18,7 @@ use crate::container::{Context, Header, Item, Options, Walker};
 #[must_use]
 pub struct Scanner {
     request: Request,
+    notes_unselected: bool,
 }
 
 /// Everything that a scan found.
@@ -57,7 +59,7 @@ impl Scanner {
 
     /// A scanner for what `request` selects.
     pub fn for_request(request: &Request) -> Self {
-        Self { request: request.clone() }
+        Self { request: request.clone(), notes_unselected: false }
     }
 
     /// How much of each code object to read.
@@ -70,6 +72,11 @@ impl Scanner {
     pub(crate) fn keep_headers(mut self, keeps_headers: bool) -> Self {
         self.request.reading.keeps_headers = keeps_headers;
         self
+    }
+
+    /// Fills [`Summary::headers`] for at least the code that is not selected.
+    pub(crate) fn note_unselected(self, notes_unselected: bool) -> Self {
+        Self { notes_unselected, ..self }
     }
 
     /// Reads everything into memory, or gives the first part that could not be read.
@@ -172,20 +179,31 @@ impl Scanner {
             excluded: self.request.exclusions(),
             ..Summary::default()
         };
+        // A pipe cannot be read again, should its kernels' names be needed.
+        let (has_pipe, mut evidence) = (inputs.iter().any(Input::is_pipe), Evidence::default());
         let prepare = |item: Item| {
-            let header = if self.request.reading.keeps_headers { Header::of(&item) } else { None };
-            let Item::Object(mut object) = item else { return (header, Event::Other(item.into())) };
+            let trace = Trace::of(&item, has_pipe);
+            let is_noted = self.request.reading.keeps_headers
+                || (self.notes_unselected && matches!(item, Item::NotSelected(_)));
+            let header = if is_noted { Header::of(&item) } else { None };
+            let Item::Object(mut object) = item else {
+                return (header, trace, Event::Other(item.into()));
+            };
             filter(&mut object);
             let (target, kernels) = (object.code.target, object.code.kernels.len());
             let tally = Tally { target, kernels, compiled_by: object.compiled_by.clone() };
-            (header, Event::Object(tally, map(object)))
+            (header, trace, Event::Object(tally, map(object)))
         };
-        let mut deliver = |(header, event)| {
+        let mut was_ended = false;
+        let mut deliver = |(header, trace, event)| {
             summary.headers.extend(header);
+            evidence.add(trace);
             match event {
                 Event::Object(tally, mapped) => {
                     summary.count(tally);
-                    consume(mapped)
+                    let flow = consume(mapped);
+                    was_ended |= flow.is_break();
+                    flow
                 }
                 Event::Other(item) => {
                     summary.record(*item);
@@ -194,7 +212,25 @@ impl Scanner {
             }
         };
         summary.links_not_followed = self.walk_for_device(inputs, &prepare, &mut deliver);
+        evidence.settle(&mut summary);
+        if !was_ended && evidence.wants_more(&summary) {
+            self.read_names(inputs, &mut evidence);
+            evidence.settle(&mut summary);
+        }
         summary
+    }
+
+    /// Reads all kernels again for their names. Keeping those would cost every scan memory, and
+    /// few need them.
+    fn read_names(&self, inputs: &[Input], evidence: &mut Evidence) {
+        let inputs = Vec::from_iter(inputs.iter().filter(|input| !input.is_pipe()).cloned());
+        let mut again = self.clone().depth(Depth::Kernels).keep_headers(false);
+        again.request.reading.selection.patterns.clear();
+        (again.request.reading.compile, again.request.progress) = (false, None);
+        again.walk(&inputs, &|item| Trace::of(&item, true), &mut |trace| {
+            evidence.add(trace);
+            ControlFlow::Continue(())
+        });
     }
 
     /// Like [`Self::walk`], but code that the request's device would not load is not selected.

@@ -35,6 +35,9 @@ pub struct Summary {
     /// Code without figures: it is not compiled yet, not for an AMD compute runtime, or not opened.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<Part>"))]
     pub unexamined: Vec<Unexamined>,
+    /// Such code that was also read as machine code.
+    #[serde(skip)]
+    pub(crate) by_products: Vec<Unexamined>,
     /// The compiler that lowered input which was not machine code.
     #[serde(skip)]
     pub(crate) compiled_by: Option<Arc<Clang>>,

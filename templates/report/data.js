@@ -35,9 +35,10 @@ for (const [row, finding] of findings.pairs) {
   (kernels[row].findings ??= []).push(distinctFindings[finding]);
 }
 
-const changeList = changes.items.map(([verdict, name, target, row, phrases, oldName]) => {
+const changeList = changes.items.map(([verdict, name, target, rows, phrases, oldName]) => {
+  const row = rows[0] ?? null;
   const change = { verdict, name, target: changes.targets[target], row, phrases, oldName };
-  if (row !== null) kernels[row].change = change;
+  for (const copy of rows) kernels[copy].change = change;
   return change;
 });
 

@@ -69,6 +69,7 @@ fn a_baseline_gives_the_records_of_its_binaries_for_any_launch() {
         };
         let mut all: Vec<_> = records.map(json).collect();
         all.sort();
+        all.dedup();
         all
     };
     for (workgroup_size, dynamic_lds_bytes) in [(None, None), (Some(64), Some(9000))] {
@@ -79,18 +80,19 @@ fn a_baseline_gives_the_records_of_its_binaries_for_any_launch() {
             Snapshot::read(&Request::new().launch(launch), [Input::bytes("sample", text.clone())])
                 .unwrap();
         let expected = comparable(&mut Scanner::new().scan([fixtures()]).records(&launch));
-        assert!(expected.len() > 50);
+        assert!(expected.len() > 25);
         assert_eq!(comparable(&mut loaded.entries.iter().map(|entry| entry.record())), expected);
     }
 }
 
 #[test]
-fn the_text_does_not_depend_on_paths_order_or_threads() {
+fn the_text_does_not_depend_on_folders_order_or_threads() {
     // Enough code for several batches, since a small input starts no thread.
     let names = ["plain.hipfb", "stencil-after.hipfb", "troubled.hipfb"].repeat(100);
     let folder = TempDir::new().unwrap();
     for (index, name) in names.iter().rev().enumerate() {
-        put(&folder, &format!("{index:03}"), fs::read(fixtures().join(name)).unwrap());
+        fs::create_dir(folder.path().join(format!("{index:03}"))).unwrap();
+        put(&folder, &format!("{index:03}/{name}"), fs::read(fixtures().join(name)).unwrap());
     }
     let here = isa_info(&[&["baseline", "-o", "-", "--jobs", "1"], &names[..]].concat()).exits(0);
     let there = isa_info(&["baseline", "-o", "-", "--jobs", "4", folder.path().to_str().unwrap()]);
@@ -129,7 +131,7 @@ fn a_bad_baseline_is_exit_2_with_the_line_and_cause() {
             VERSION_1.replacen("gfx906", "<<<<<<< HEAD\ngfx906", 1),
             "bad:3: the baseline is damaged: it has an unresolved merge",
         ),
-        (VERSION_1.replace("baseline 1", "baseline 2"), "bad:1: the baseline has format version 2"),
+        (VERSION_1.replace("baseline 1", "baseline 3"), "bad:1: the baseline has format version 3"),
         (VERSION_1.repeat(2), "bad:24: the baseline is damaged: there is text after its end"),
         (baseline_of([""; 0]), "lists no kernel"),
         (baseline_of(["gfx90a vgprs=4294967296 cov=6 mach=63 k"]), "out of range"),
@@ -150,11 +152,59 @@ fn line_ends_a_bom_comments_and_order_change_nothing() {
 }
 
 #[test]
-fn adding_a_kernel_adds_its_line_and_touches_no_other() {
-    let old = isa_info(&["baseline", "library.so", "-o", "-"]).stdout;
-    let new = isa_info(&["baseline", "library.so", "agprs.co", "-o", "-"]).stdout;
-    assert_eq!(new.lines().count(), old.lines().count() + 1);
-    assert!(new.lines().filter(|line| !line.contains(" matrix ")).eq(old.lines()));
+fn another_binary_adds_its_section_and_touches_no_line() {
+    let text =
+        |more: &[&str]| isa_info(&[&["baseline", "plain.hipfb", "-o", "-"], more].concat()).stdout;
+    let (old, new) = (text(&[]), text(&["agprs.co"]));
+    let sections: Vec<_> = new.split("\nin ").collect();
+    assert!(sections[1].starts_with("agprs.co\n\ngfx942 "));
+    assert_eq!([sections[0], sections[2]].join("\nin "), old);
+    let with_copy = text(&["compressed-v3.hipfb"]);
+    assert_eq!(with_copy, old.replace("in plain.hipfb", "in compressed-v3.hipfb plain.hipfb"));
+}
+
+/// Every later release must read this file too.
+const VERSION_2: &str = include_str!("../data/baseline-v2.txt");
+
+#[test]
+fn version_2_opens_and_is_written_back_as_it_is() {
+    let snapshot = read(VERSION_2).unwrap();
+    assert_eq!(
+        snapshot.entries.len(),
+        VERSION_2.lines().filter(|it| it.starts_with("gfx")).count()
+    );
+    assert_eq!(text_of(&snapshot), VERSION_2);
+    let untidy = format!("\u{feff}\r\n# Licence\r\n{}", VERSION_2.replace('\n', " \r\n\r\n"));
+    assert_eq!(text_of(&read(untidy).unwrap()), VERSION_2);
+    let whole = VERSION_2.trim_end();
+    for end in (0..whole.len()).step_by(7) {
+        let is_refused = read(&whole[..end]).map_or(true, |it| !it.summary.problems.is_empty());
+        assert!(is_refused, "cut at {end}");
+    }
+}
+
+#[test]
+fn utf_16_is_named_as_the_cause() {
+    let folder = TempDir::new().unwrap();
+    let wide = |text: &str| {
+        Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes))
+    };
+    let [baseline, config, source] =
+        [("base", VERSION_2), ("toml", "version = 1"), ("k.ll", "; IR")]
+            .map(|(name, text)| put(&folder, name, wide(text)));
+    put(&folder, "k.json", wide("{}"));
+    let triton = put(&folder, "k.hsaco", fs::read(fixtures().join("triton.hsaco")).unwrap());
+    for line in [
+        &["lint", "v6.co", "--baseline", &baseline][..],
+        &["diff", &baseline, "v6.co"],
+        &["baseline", "v6.co", "-o", &baseline],
+        &["lint", "v6.co", "--config", &config],
+        &["kernels", &source],
+        &["kernels", &triton],
+    ] {
+        isa_info(line).exits(2).says("UTF-16");
+    }
+    isa_info(&["baseline", "v6.co", "-o", &baseline, "--replace"]).exits(0);
 }
 
 #[test]

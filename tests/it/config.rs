@@ -28,7 +28,7 @@ fn version_1_reads_the_same_however_it_is_saved() {
         // 32 KiB of LDS lets two groups of two waves onto four SIMDs; the stencil has 84 VGPRs.
         let messages = rows(&run.json()["findings"], &["rule", "target", "message"]);
         let expected = [
-            "regression gfx90a 1 wave per SIMD at 128 work-items, limited by LDS, under the minimum of 2",
+            "regression gfx90a 1 wave per SIMD at 128 work-items, limited by LDS, under the minimum of 2 waves",
             "regression gfx90a 84 VGPRs, over the budget of 64 VGPRs",
             "code-object-version null ROCm 6.2 cannot expand compressed bundles of format 3",
         ];

@@ -1,5 +1,6 @@
 //! What `diff` pairs, counts as a regression and prints.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 
 use isa_info::diff::{Snapshot, compare};
@@ -118,7 +119,7 @@ fn a_target_is_lost_when_a_gpu_is_no_longer_served() {
     let json = diff(&[&all, &all[..3]], &["-f", "json"]).exits(1).json();
     assert_eq!(
         json["lost_targets"],
-        json!([{"target": "gfx942", "whole": false, "remaining": [], "kernels": ["b"]}])
+        json!([{"target": "gfx942", "whole": false, "remaining": [], "kernels": ["b"], "binaries": []}])
     );
 }
 
@@ -199,11 +200,12 @@ proptest! {
             .prop_flat_map(|old| (Just(old.clone()), Just(old).prop_shuffle()))
     ) {
         let (before, same) = (build(&old), build(&new));
-        prop_assert_eq!(compare(&before, &same).unchanged, old.len());
+        let distinct = |lines: &[String]| BTreeSet::from_iter(lines).len();
+        prop_assert_eq!(compare(&before, &same).unchanged, distinct(&old));
         new[0] += " scratch=4";
         let after = build(&new);
         let comparison = compare(&before, &after);
-        prop_assert_eq!((comparison.changes.len(), comparison.unchanged), (1, old.len() - 1));
+        prop_assert_eq!((comparison.changes.len(), comparison.unchanged), (1, distinct(&new) - 1));
         prop_assert_eq!(comparison.changes[0].deltas.len(), 1);
         prop_assert_eq!(comparison.changes[0].before().unwrap().record().code_bytes, after.entries[0].record().code_bytes);
     }
@@ -266,9 +268,8 @@ fn a_guessed_rename_excuses_no_loss() {
 fn the_report_and_diff_word_a_change_alike() {
     let folder = TempDir::new().unwrap();
     let line =
-        isa_info(&["baseline", "generic.co", "-o", "-"]).stdout.lines().nth(2).unwrap().to_owned();
-    let line =
-        line.rsplit_once(' ').unwrap().0.replace("wgp=1", "wgp=0").replace(" required=128", "");
+        isa_info(&["baseline", "generic.co", "-o", "-"]).stdout.lines().nth(5).unwrap().to_owned();
+    let line = line.replace("wgp=1", "wgp=0").replace(" required=128", "");
     let old = put(&folder, "old", baseline_of([line]));
     for command in [
         &["diff", &old, "generic.co"][..],

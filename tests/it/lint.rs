@@ -242,20 +242,6 @@ fn a_lost_target_fails_unless_it_is_filtered_out() {
 }
 
 #[test]
-fn the_command_in_the_help_refreshes_the_baseline() {
-    let builds =
-        [("old", &fixture("stencil-before.hipfb")[..]), ("new", &fixture("stencil-after.hipfb"))];
-    let project = folder(&builds);
-    let run = |line| isa_info_in(&project, &words(line));
-    run("baseline old -o base").exits(0);
-    let failed = run("lint new --baseline base").exits(1).prints("waves 5 -> 3, VGPRs 84 -> 140");
-    run(failed.stderr.split("run `isa-info ").nth(1).unwrap().split('`').next().unwrap()).exits(0);
-    run("lint new --baseline base").exits(0);
-    fs::write(project.path().join("base"), "isa-info baseline 1\n").unwrap();
-    run("lint new --baseline base").exits(2).says("damaged");
-}
-
-#[test]
 fn sarif_has_a_result_for_each_finding() {
     let sarif = lint_files(&[("a#1", &troubled())], "a#1 absent -f sarif").exits(2).json();
     let run = &sarif["runs"][0];
@@ -279,10 +265,7 @@ fn names_stay_text_in_every_format() {
     }
     let github = print("github").prints("::warning file=a%2Cb,").prints("%250A").stdout;
     assert_eq!(github.lines().count(), 4);
-    let markdown = print("markdown").stdout;
-    assert!(
-        markdown.lines().filter(|line| line.contains("<b>")).all(|line| line.starts_with("    "))
-    );
+    print("markdown").prints(r"| `` \n::x\u{1b}`<b>%0A `` spills VGPRs to memory<br>gfx906: ");
     lint("v6.co -k absent -f github").exits(3).prints("::error title=isa-info::no kernel");
 }
 

@@ -1,9 +1,11 @@
 //! Tests that need only Rust and the files in this repository.
 
+mod accept;
 mod advice;
 mod agreement;
 mod baseline;
 mod build;
+mod by_products;
 mod capabilities;
 mod code;
 mod code_objects;
@@ -16,6 +18,7 @@ mod devices;
 mod diff;
 mod docs;
 mod embedded;
+mod findings;
 mod folders;
 mod gates;
 mod image;
@@ -26,6 +29,7 @@ mod lint;
 mod loading;
 mod names;
 mod occupancy;
+mod outputs;
 mod packages;
 mod release;
 mod report;
@@ -34,3 +38,5 @@ mod snapshots;
 mod spelling;
 mod support;
 mod topology;
+mod tree;
+mod trees;

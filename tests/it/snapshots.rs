@@ -101,7 +101,8 @@ fn diff() {
 #[test]
 fn compat() {
     let lines = [
-        "compat library.so xnack.hipfb spirv.o rdc.o --device gfx90a,gfx1102",
+        "compat library.so xnack.hipfb spirv.o --device gfx90a,gfx1102",
+        "compat plain.hipfb rdc.o --device gfx90a",
         "compat wide.co --device gfx1102 --override 11.0.0 --format json",
         "compat generic.hipfb --all",
         "compat library.so --topology desktop",

@@ -14,23 +14,45 @@ fn example(name: &str) -> std::path::PathBuf {
 
 #[test]
 fn the_cargo_example_passes_fails_and_does_without_a_compiler() {
-    let cargo = |compiler, tile| {
+    let command = |compiler, tile| {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["run", "--verbose", "--color=never", "--target-dir"]);
         cargo.arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-build-script"));
-        Run::of(
-            cargo
-                .current_dir(example("cargo-build-script"))
-                .env("HIPCXX", compiler)
-                .env("TILE", tile),
-        )
+        cargo.current_dir(example("cargo-build-script")).env("HIPCXX", compiler).env("TILE", tile);
+        cargo
     };
+    let cargo = |compiler, tile| Run::of(&mut command(compiler, tile));
     cargo("no-such-compiler", "8").exits(0).prints("for the CPU alone").says("left out");
     for _ in 0..2 {
         cargo(CLANG, "200").exits(101).says("[vgpr-spill] `scale` spills");
     }
     cargo(CLANG, "8").exits(0).prints("bytes of GPU code");
     cargo(CLANG, "8").exits(0).says("Fresh gpu-optional");
+
+    // A copy with a baseline, which shares the built dependencies.
+    let copy = tempfile::tempdir().unwrap();
+    for name in ["Cargo.toml", "build.rs", "src"] {
+        Run::of(
+            Command::new("cp")
+                .arg("-r")
+                .arg(example("cargo-build-script").join(name))
+                .arg(copy.path()),
+        )
+        .exits(0);
+    }
+    let manifest = std::fs::read_to_string(copy.path().join("Cargo.toml")).unwrap();
+    let manifest =
+        manifest.replace("../..", env!("CARGO_MANIFEST_DIR")).replace("gpu-optional", "gated");
+    std::fs::write(copy.path().join("Cargo.toml"), manifest).unwrap();
+    std::fs::write(copy.path().join("isa-info.toml"), "baseline = 'gpu.baseline'").unwrap();
+    let gated = |tile, accept| {
+        Run::of(command(CLANG, tile).current_dir(&copy).env("ISA_INFO_ACCEPT", accept))
+    };
+    gated("8", "0").exits(101).says("ISA_INFO_ACCEPT=1");
+    gated("8", "1").exits(0).says("2 added");
+    gated("200", "0").exits(101).says("is worse than its baseline").says("ISA_INFO_ACCEPT=1");
+    gated("200", "1").exits(0).says("2 changed");
+    gated("200", "0").exits(0);
 }
 
 fn configure(source: &Path, build: &Path, options: &[&str]) {
@@ -79,6 +101,7 @@ fn the_module_requires_a_targets_own_architectures() {
         };
         attempt("-DGPUS=gfx90a:xnack+;amdgcnspirv").exits(0).says("required gfx90a:xnack+");
         attempt("-DGPUS=gfx90a;gfx942").exits(2).prints("no code for gfx942");
-        attempt("-DGPUS=OFF").exits(2).prints("no code for gfx906");
+        attempt("-DGPUS=").exits(2).prints("no code for gfx906");
+        assert!(!attempt("-DGPUS=OFF").exits(0).stderr.contains("required"));
     }
 }

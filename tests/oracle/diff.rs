@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use isa_info::diff::{Snapshot, compare};
-use isa_info::scan::Scanner;
+use isa_info::scan::{KernelRecord, Scanner};
 
 use crate::corpus;
 use crate::support::{Run, command};
@@ -16,7 +16,17 @@ fn a_library_does_not_differ_from_its_baseline() {
         Run::of(command().arg("baseline").arg(&set).arg("-o").arg(&baseline)).exits(0);
         let json =
             Run::of(command().args(["diff", "-f", "json"]).args([&baseline, &set])).exits(0).json();
-        assert_eq!(json["unchanged"], Scanner::new().scan([&set]).summary.kernels);
+        // Identical copies count as one.
+        let without_place = |mut record: KernelRecord| {
+            record.place = Default::default();
+            serde_json::to_string(&record).unwrap()
+        };
+        let distinct: HashSet<_> =
+            Scanner::new().scan([&set]).kernels().map(without_place).collect();
+        assert_eq!(
+            (&json["unchanged"], &json["changed"]),
+            (&distinct.len().into(), &serde_json::json!([]))
+        );
         assert_eq!(json["removed"], serde_json::json!([]));
     }
 }
@@ -30,5 +40,5 @@ fn reordered_bundles_change_nothing() {
     let distinct: HashSet<_> =
         entries.iter().map(|entry| (entry.name(), entry.record().target)).collect();
     assert!(distinct.len() < entries.len(), "the library repeats names");
-    assert_eq!(compare(&forwards, &backwards).unchanged, entries.len());
+    assert_eq!(compare(&forwards, &backwards).unchanged, distinct.len());
 }

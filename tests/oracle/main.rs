@@ -4,6 +4,7 @@
 #[path = "../it/build.rs"]
 mod build;
 mod builds;
+mod cmake_hip;
 mod comgr;
 mod compat;
 mod corpus;

@@ -31,6 +31,8 @@ fn every_output_is_valid() {
         ("occupancy", "occupancy gfx1103 gfx950 --vgprs 32 --lds 90000"),
         ("inspect", "inspect . absent"),
         ("explain", "explain"),
+        ("baseline", "baseline library.so -o /dev/null"),
+        ("lint", "lint stencil-after.hipfb --baseline ../data/baseline-v1.txt"),
         ("extract", "extract scale.ll absent -o out"),
         ("lint", "lint . --warn all --require-target gfx942"),
         ("diff", "diff stencil-before.hipfb library.so"),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use crate::atomic_file;
 use crate::cli::console::Console;
+use crate::cli::output::Spared;
 
 const MODULE: &str = include_str!("../../../cmake/IsaInfo.cmake");
 
@@ -13,14 +13,14 @@ Then, in CMakeLists.txt:
   include(cmake/IsaInfo.cmake)
   isa_info_lint(my_target)")]
 pub struct Args {
-    /// Write it to this file
+    /// The file to write; - is standard output, as is the default
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    match args.output {
-        Some(path) => atomic_file::write(path, |out| out.write_all(MODULE.as_bytes()))?,
+    match args.output.filter(|path| path.as_os_str() != "-") {
+        Some(path) => Spared::default().write(&path, MODULE)?,
         None => console.out.write_all(MODULE.as_bytes())?,
     }
     Ok(())

@@ -49,6 +49,8 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     }
     if args.fail_on_regression && diff.has_regression() {
         console.raise(Status::Finding);
+    } else if let Some(unrelated) = diff.unrelated_baseline().filter(|_| args.fail_on_regression) {
+        console.nothing_to_examine(unrelated);
     }
     let out = &mut console.out;
     let medium = match args.format {

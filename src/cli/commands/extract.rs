@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use crate::cli::args::Format;
 use crate::cli::console::Console;
 use crate::cli::extractor::Extractor;
+use crate::cli::output::Spared;
 use crate::cli::request_args::{ReadArgs, inputs};
 use crate::code_object::Depth;
 use crate::isa::Target;
@@ -59,7 +60,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         let is_wanted = !by_kernel || !object.code.kernels.is_empty();
         is_wanted.then(|| (object.image().and_then(|image| image.bytes().map(Vec::from)), object))
     };
-    let mut extractor = Extractor::new(&args.output, args.force);
+    let mut extractor = Extractor::new(&args.output, args.force, Spared::of(&args.paths, &request));
     let (mut written, mut unread, mut in_the_way, mut printed) =
         (Vec::new(), Vec::new(), Vec::new(), Ok(()));
     let (mut summary, result) = scanner.try_stream(inputs(&args.paths), load, |loaded| {

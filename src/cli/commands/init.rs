@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use crate::atomic_file;
 use crate::cli::console::Console;
+use crate::cli::output::Spared;
 use crate::lint::{Config, Required};
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     }
     let is_free = path.symlink_metadata().is_err();
     anyhow::ensure!(is_free || args.force, "{} exists; --force replaces it", path.display());
-    atomic_file::write(&path, |out| out.write_all(text.as_bytes()))?;
+    Spared::default().write(&path, &text)?;
     console.note(format!("wrote {}; next, run isa-info lint on your build", path.display()));
     Ok(())
 }

@@ -9,6 +9,7 @@ use super::compat::{note_ignored_variables, override_value};
 use crate::Request;
 use crate::cli::args::one_of;
 use crate::cli::console::Console;
+use crate::cli::output::Spared;
 use crate::cli::render::chart;
 use crate::cli::render::kernels::{Layout, Screen, Style, Writer, explain};
 use crate::cli::request_args::{RequestArgs, inputs};
@@ -168,7 +169,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
             let mut records = Vec::new();
             let summary = scanner.for_each(inputs(&args.paths), list, |more| records.extend(more));
             args.reorder(&mut records);
-            plot(&args, &records)?;
+            plot(&args, &request, &records)?;
             shown = records.len();
             let mut chunks = records.chunks(CHUNK_RECORDS);
             (summary, chunks.try_for_each(|chunk| write(&args, output, chunk.to_vec(), console)))
@@ -228,7 +229,7 @@ fn write(
     }
 }
 
-fn plot(args: &Args, records: &[KernelRecord]) -> anyhow::Result<()> {
+fn plot(args: &Args, request: &Request, records: &[KernelRecord]) -> anyhow::Result<()> {
     let (Some(path), [record, others @ ..]) = (&args.plot, records) else { return Ok(()) };
     let selected = count(records.len(), "kernel");
     anyhow::ensure!(
@@ -239,7 +240,6 @@ fn plot(args: &Args, records: &[KernelRecord]) -> anyhow::Result<()> {
         .occupancy
         .ok_or_else(|| anyhow::anyhow!("cannot plot {}: its occupancy is unknown", record.name))?;
     let title = format!("{} on {}", record.demangled().shortened(80), record.target_label());
-    Ok(crate::atomic_file::write(path, |out| {
-        out.write_all(chart::svg(&occupancy, &title).as_bytes())
-    })?)
+    let step = record.what_fits_text().or_else(|| record.next_step_text());
+    Spared::of(&args.paths, request).write(path, &chart::svg(&[(occupancy, title, step)]))
 }

@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches};
 
+use super::baseline::report_update;
 use crate::cli::console::{Console, Status};
 use crate::cli::render::Tone;
 use crate::cli::render::lint::{write_github, write_human, write_markdown};
 use crate::cli::request_args::{RequestArgs, inputs};
 use crate::isa::RocmVersion;
-use crate::lint::{Level, Linter, Outcome, UnknownRule, accept_command};
+use crate::lint::{Level, Linter, Outcome, UnknownRule};
 use crate::render::{write_json, write_sarif};
 use crate::scan::Gap;
 
@@ -17,6 +18,7 @@ use crate::scan::Gap;
   isa-info lint build/ --deny warnings --allow hostcall
   isa-info lint app --kernel 'gemm<*>' --min-waves 4
   isa-info lint build/ --baseline isa-info.baseline --format github
+  ISA_INFO_ACCEPT=1 make                    accept a change from inside the build
 
 `isa-info explain` lists the rules, and `isa-info init` writes a config.
 Exit codes: 0 passed, 1 an error, 2 bad usage or input, 3 nothing to check")]
@@ -29,10 +31,13 @@ pub struct Args {
     /// Pass when there is no kernel to check
     #[arg(long)]
     allow_empty: bool,
+    /// Record this build in the baseline in place of failing on it; ISA_INFO_ACCEPT=1 does so too
+    #[arg(long)]
+    accept: bool,
     /// How to print the findings
     #[arg(long, short, default_value = "human", ignore_case = true)]
     format: Format,
-    /// List every instance of a template
+    /// List every instance of a template, and every place
     #[arg(long, short)]
     all: bool,
     #[command(flatten)]
@@ -125,6 +130,7 @@ impl CheckArgs {
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let linter = args.check.linter()?.allow_empty(args.allow_empty);
+    let linter = if args.accept { linter.accept(true) } else { linter.accept_by_environment()? };
     let report = linter.check(&args.request.request(console)?, inputs(&args.paths))?;
     let (status, tone, label) = match report.outcome {
         Outcome::Passed => (Status::Done, Tone::Good, "ok"),
@@ -149,12 +155,11 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     if report.summary.gaps().iter().any(Gap::is_compilable) {
         console.note("--compile lowers code that is not machine code yet with clang");
     }
-    if report.outcome == Outcome::NothingChecked {
+    if report.outcome == Outcome::NothingChecked && report.kernels_checked == 0 {
         console.note("--allow-empty passes a check of nothing");
     }
-    if let Some(command) = accept_command(&report) {
-        console.note(format!("to accept the changes, run `{command}`"));
-    }
+    report.recorded.iter().for_each(|update| report_update(console, update));
+    report.how_to_accept.iter().for_each(|line| console.note(line));
     console.message(tone, label, &report.headline);
     Ok(written?)
 }

@@ -6,6 +6,7 @@ use clap_mangen::Man;
 
 use crate::cli::args::Cli;
 use crate::cli::console::Console;
+use crate::cli::output::Spared;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,7 +25,9 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     std::fs::create_dir_all(&folder)
         .with_context(|| format!("cannot make the folder {}", folder.display()))?;
     for page in cli.get_subcommands().chain([&cli]).cloned().map(Man::new) {
-        crate::atomic_file::write(folder.join(page.get_filename()), |out| page.render(out))?;
+        let path = folder.join(page.get_filename());
+        Spared::default().check(&path)?;
+        crate::atomic_file::write(path, |out| page.render(out))?;
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use super::show::named_gpus;
 use crate::cli::args::Format;
 use crate::cli::console::{Console, Status};
 use crate::cli::hints::Dialect;
+use crate::cli::output::Spared;
 use crate::cli::render::advice::{self, Calculations};
 use crate::cli::render::{Tone, chart};
 use crate::isa::WaveSize;
@@ -140,10 +141,12 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         console.raise(Status::Finding);
     }
     if let Some(path) = plot {
-        let rows: Vec<_> = calculations.iter().map(|s| (s.occupancy, advice::title(s))).collect();
-        let picture = chart::svg_rows(&rows);
-        if let Err(error) = crate::atomic_file::write(path, |out| out.write_all(picture.as_bytes()))
-        {
+        let row = |s: &Calculation| {
+            let step = s.occupancy.what_fits_text().or_else(|| s.occupancy.next_step_text());
+            (s.occupancy, advice::title(s), step)
+        };
+        let picture = chart::svg(&Vec::from_iter(calculations.iter().map(row)));
+        if let Err(error) = Spared::default().write(path, &picture) {
             console.error(error);
         }
     }

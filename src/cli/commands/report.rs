@@ -1,14 +1,13 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
-
 use super::lint::CheckArgs;
 use crate::cli::console::Console;
+use crate::cli::output::Spared;
 use crate::cli::render::Tone;
 use crate::cli::request_args::{RequestArgs, inputs};
 use crate::lint::Config;
 use crate::report::Page;
-use crate::scan::{Inventory, Scanner};
+use crate::scan::Scanner;
 use crate::text::{count, first_few};
 use crate::{Request, atomic_file};
 
@@ -63,47 +62,16 @@ impl Args {
             .chain(asked.dynamic_lds.map(|bytes| format!("--dynamic-lds {bytes}")))
             .collect()
     }
-
-    /// Fails if writing the page would replace one of `files`.
-    fn spare(&self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> anyhow::Result<()> {
-        let Ok(output) = self.output.canonicalize() else { return Ok(()) };
-        let is_output = |file: &Path| file.canonicalize().is_ok_and(|file| file == output);
-        ensure!(
-            !output.is_file() || !files.into_iter().any(|file| is_output(file.as_ref())),
-            "{} is an input; name another file with -o",
-            self.output.display()
-        );
-        Ok(())
-    }
-
-    /// The same for the files that a scan came upon.
-    fn spare_found(&self, Inventory { objects, summary, .. }: &Inventory) -> anyhow::Result<()> {
-        let places = objects.iter().map(|object| &object.location);
-        let mut files: Vec<_> = places
-            .chain(summary.problems.iter().map(|problem| &problem.location))
-            .chain(summary.unexamined.iter().map(|code| &code.location))
-            .chain(summary.split_libraries.iter().map(|library| &library.location))
-            .map(|location| PathBuf::from(&**location.file()))
-            .collect();
-        files.dedup();
-        let with_sidecar = objects.iter().filter(|object| object.sidecar.is_some());
-        files.extend(with_sidecar.map(|o| Path::new(&**o.location.file()).with_extension("json")));
-        self.spare(files)?;
-        // Results do not name a kpack archive, or the file behind standard input.
-        ensure!(
-            !self.output.is_file() || Scanner::new().scan([&self.output]).objects.is_empty(),
-            "{} holds GPU code; name another file with -o",
-            self.output.display()
-        );
-        Ok(())
-    }
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let (request, linter) = (args.request(console)?, args.check.linter()?);
-    args.spare(args.paths.iter().map(PathBuf::as_path).chain(linter.config(&request).files()))?;
+    if args.output.as_os_str() != "-" {
+        Spared::of(&args.paths, &request)
+            .and(linter.config(&request).files())
+            .check(&args.output)?;
+    }
     let inventory = Scanner::for_request(&request).scan(inputs(&args.paths));
-    args.spare_found(&inventory)?;
     let findings = linter.check_inventory(&inventory)?;
     console.report_scan(&inventory.summary);
     if inventory.summary.kernels == 0 {
@@ -120,7 +88,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     }
     atomic_file::write(&args.output, |out| page.write(out))?;
     let kernels = count(inventory.summary.kernels, "kernel");
-    let findings = count(findings.findings.len(), "finding");
+    let findings = count(findings.groups().len(), "finding");
     let message = format!("{}, with {kernels} and {findings}", args.output.display());
     console.message(Tone::Good, "wrote", message);
     Ok(())

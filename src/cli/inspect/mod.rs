@@ -137,7 +137,7 @@ impl Inspector {
             node.code_object_version = Some(code.version);
             (node.layer.size, node.kernels) = (node.layer.size.or(Some(code.size)), Some(kernels));
         }
-        for code in &summary.unexamined {
+        for code in summary.unexamined.iter().chain(&summary.by_products) {
             tree.insert(&code.location).target = code.target.map(|target| target.to_string());
         }
         let mut bytes_by_target: Vec<_> = self.targets.into_values().collect();

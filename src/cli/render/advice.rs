@@ -28,7 +28,12 @@ pub enum Calculations {
 
 /// Writes the result, the table of resources and the advice for one kernel. All lines are
 /// indented, to stand under the caller's heading.
-pub fn write(out: &mut dyn Write, look: Look, occupancy: &Occupancy) -> io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    look: Look,
+    occupancy: &Occupancy,
+    advice: Vec<(&str, String)>,
+) -> io::Result<()> {
     let runs = occupancy.workgroups() > 0;
     let tone = if runs { Tone::Strong } else { Tone::Bad };
     writeln!(out, "{:INDENT$}{}", "", look.paint(tone, occupancy.result_text()))?;
@@ -41,7 +46,7 @@ pub fn write(out: &mut dyn Write, look: Look, occupancy: &Occupancy) -> io::Resu
     writeln!(out)?;
     resources(occupancy).write(out, look)?;
     writeln!(out)?;
-    let advice = occupancy.advice().into_iter().map(|(label, text)| (label, Some(text)));
+    let advice = advice.into_iter().map(|(label, text)| (label, Some(text)));
     write_sentences(out, look, &Vec::from_iter(advice))
 }
 
@@ -113,7 +118,7 @@ pub fn write_calculation(
 ) -> io::Result<()> {
     let occupancy = &calculation.occupancy;
     writeln!(out, "{}", look.paint(Tone::Strong, title(calculation)))?;
-    write(out, look, occupancy)?;
+    write(out, look, occupancy, occupancy.advice())?;
     let grid = calculation.grid.zip(calculation.compute_units).map(|(grid, units)| {
         format!(
             "{} of up to {} on {}; the last has {} ({})",

@@ -4,7 +4,7 @@ mod svg;
 mod terminal;
 
 use strum::VariantArray;
-pub use svg::{svg, svg_rows};
+pub use svg::svg;
 pub use terminal::write_terminal;
 
 use crate::occupancy::{Axis, Occupancy, Step};

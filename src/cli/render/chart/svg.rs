@@ -40,15 +40,11 @@ const STYLE: &str = "\
 .isa-chart .place{fill:#f0883e}
 }";
 
-/// The three curves side by side under `title`, which may be any text.
-pub fn svg(occupancy: &Occupancy, title: &str) -> String {
-    svg_rows(&[(*occupancy, title)])
-}
-
-/// One picture with a row of curves for each occupancy and its title.
-pub fn svg_rows(rows: &[(Occupancy, impl AsRef<str>)]) -> String {
+/// One picture with a row of curves for each occupancy, under its title and its advice, which may
+/// be any text.
+pub fn svg(rows: &[(Occupancy, String, Option<String>)]) -> String {
     let height = ROW_HEIGHT as usize * rows.len();
-    let titles: Vec<_> = rows.iter().map(|(_, title)| title.as_ref()).collect();
+    let titles: Vec<_> = rows.iter().map(|(_, title, _)| title.as_str()).collect();
     let mut picture = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"isa-chart\" role=\"img\" \
          width=\"{WIDTH}\" height=\"{height}\" viewBox=\"0 0 {WIDTH} {height}\">\n\
@@ -56,13 +52,12 @@ pub fn svg_rows(rows: &[(Occupancy, impl AsRef<str>)]) -> String {
          <rect class=\"paper\" width=\"100%\" height=\"100%\"/>\n",
         escape(&titles.join(", "))
     );
-    for (index, (occupancy, title)) in (0..).zip(rows) {
-        let title = Look { color: false, width: Some(TITLE_COLUMNS) }.fit(title.as_ref(), 0);
-        let advice = occupancy.what_fits_text().or_else(|| occupancy.next_step_text());
+    for (index, (occupancy, title, advice)) in (0..).zip(rows) {
+        let title = Look { color: false, width: Some(TITLE_COLUMNS) }.fit(title, 0);
         picture += &format!("<g transform=\"translate(0 {})\">\n", index * ROW_HEIGHT);
         picture += &text("title", "start", 24.0, 34.0, &title);
         picture += &text("result", "start", 24.0, 56.0, &occupancy.result_text());
-        picture += &text("result", "start", 24.0, 75.0, &advice.unwrap_or_default());
+        picture += &text("result", "start", 24.0, 75.0, advice.as_deref().unwrap_or_default());
         for (column, chart) in (0..).zip(Chart::all(occupancy)) {
             let left = PLOT_LEFT + column * PANEL_WIDTH;
             picture +=

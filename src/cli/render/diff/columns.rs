@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::iter::once;
 
-use super::pair::target_lines;
+use super::pair::{loss_line, target_lines};
 use super::{Medium, markdown_row, target_list};
 use crate::cli::render::{Align, Cell, Table, Tone};
 use crate::code_object::demangle;
@@ -118,14 +118,18 @@ pub fn write_sweep(
     let builds: Vec<_> = headings(builds).into_iter().map(|build| medium.literal(build)).collect();
     for (step, build) in sweep.steps.iter().zip(builds.iter().skip(1)) {
         let partly_lost = step.lost_targets.iter().filter(|lost| !lost.is_whole);
-        let partly_lost = partly_lost.map(|lost| (Tone::Bad, lost.to_string()));
-        for (tone, text) in partly_lost.chain(target_lines(step)) {
+        let partly_lost = partly_lost.map(|lost| loss_line(lost, medium));
+        for (tone, text) in partly_lost.chain(target_lines(step, medium)) {
             writeln!(out, "In {build}, {}.\n", medium.mark(tone, text))?;
         }
     }
     let headings = || ["target", "figure"].into_iter().chain(builds.iter().map(String::as_str));
     let names = |track: &&Track| -> Vec<_> {
-        track.0.iter().map(|entry| entry.as_ref().map(|entry| entry.name().clone())).collect()
+        track
+            .0
+            .iter()
+            .map(|entry| entry.as_ref().map(|entry| entry.stable_name().to_owned()))
+            .collect()
     };
     let (mut room, mut hidden) = (medium.most_rows(shows_all), 0);
     for tracks in grouped(&sweep.tracks, names) {

@@ -87,7 +87,7 @@ fn markdown_row(
     out: &mut dyn Write,
     cells: impl IntoIterator<Item = impl std::fmt::Display>,
 ) -> io::Result<()> {
-    writeln!(out, "| {} |", join(cells, " | "))
+    writeln!(out, "{}", super::markdown::row(cells))
 }
 
 /// `gfx90a, gfx942 (x3)`: each target once, with the number of copies.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::{Medium, markdown_row, target_list};
 use crate::cli::render::{Look, Tone};
 use crate::code_object::demangle;
-use crate::diff::{Change, ChangeKind, Comparison, Entry};
+use crate::diff::{Change, ChangeKind, Comparison, Entry, LostTarget};
 use crate::grouping::grouped;
 use crate::text::{count, join, thousands};
 
@@ -20,7 +20,7 @@ fn kernels(comparison: &Comparison) -> Vec<Vec<&Change>> {
     // The changes of a kernel that both builds have stay together, under the worst of them.
     grouped(shown, |change| {
         let kind = change.before().zip(change.after()).is_none().then_some(change.kind);
-        (change.entry().name(), change.renamed_from().map(Entry::name), kind)
+        (change.entry().stable_name(), change.renamed_from().map(Entry::stable_name), kind)
     })
 }
 
@@ -29,7 +29,8 @@ fn rows(mut changes: Vec<&Change>, medium: Medium) -> Vec<(String, String)> {
     changes.sort_by_key(|change| (change.kind.rank(), change.entry().target()));
     let said = changes.iter().map(|change| {
         let phrases = change.phrases().into_iter().map(|(tone, text)| medium.mark(tone, text));
-        (change.entry().target(), join(phrases, ", "))
+        let places = change.places().map(|places| format!("in {}", medium.literal(places)));
+        (change.entry().target(), join(phrases.chain(places), ", "))
     });
     let mut rows = Vec::new();
     for same in grouped(said, |(_, text)| text.clone()) {
@@ -72,10 +73,15 @@ fn write_text(
     Ok(())
 }
 
-/// One line for each target that the whole build lost or gained.
-pub(super) fn target_lines(comparison: &Comparison) -> Vec<(Tone, String)> {
+pub(super) fn loss_line(lost: &LostTarget, medium: Medium) -> (Tone, String) {
+    let places = lost.places().map(|places| format!(", in {}", medium.literal(&places)));
+    (Tone::Bad, lost.what() + &places.unwrap_or_default())
+}
+
+/// One line for each target that the build or a binary lost, or that the build gained.
+pub(super) fn target_lines(comparison: &Comparison, medium: Medium) -> Vec<(Tone, String)> {
     let lost = comparison.lost_targets.iter().filter(|lost| lost.is_whole);
-    let mut lines: Vec<_> = lost.map(|lost| (Tone::Bad, lost.to_string())).collect();
+    let mut lines: Vec<_> = lost.map(|lost| loss_line(lost, medium)).collect();
     for &target in &comparison.added_targets {
         let added = comparison.changes.iter().filter(|change| change.follows_target);
         let kernels: Vec<_> =
@@ -113,6 +119,10 @@ fn totals(comparison: &Comparison) -> String {
         let kernels = count(worse, "kernel");
         text += &format!(" Worse under a new name, which is not counted: {kernels}.");
     }
+    if comparison.not_compared > 0 {
+        let kernels = count(comparison.not_compared, "kernel");
+        text += &format!(" Left out, as other binaries of the baseline have them: {kernels}.");
+    }
     text
 }
 
@@ -123,7 +133,7 @@ pub fn write_comparison(
     medium: Medium,
     shows_all: bool,
 ) -> io::Result<()> {
-    let (targets, kernels) = (target_lines(comparison), kernels(comparison));
+    let (targets, kernels) = (target_lines(comparison, medium), kernels(comparison));
     let has_rows = !targets.is_empty() || !kernels.is_empty();
     if let Medium::Markdown = medium {
         writeln!(out, "### GPU kernels\n\n{}", totals(comparison))?;

@@ -19,14 +19,12 @@ pub fn explain(out: &mut dyn Write, look: Look, record: &KernelRecord) -> io::Re
     if let Some(workgroups @ 1..) = record.workgroups_per_gpu {
         writeln!(out, "  the whole GPU holds {} at once", count(workgroups, "work-group"))?;
     }
-    if let (Some(spills @ 1..), Some(scratch)) = (record.vgpr_spills, record.scratch_bytes) {
-        let (spills, scratch) = (count(spills, "VGPR"), count(scratch, "byte"));
-        let spills = format!("spills {spills}, with {scratch} of scratch per work-item");
-        writeln!(out, "  {}", look.paint(Tone::Warning, spills))?;
+    if record.spills_vgprs() {
+        writeln!(out, "  {}", look.paint(Tone::Warning, record.spill_text()))?;
     }
     writeln!(out)?;
     match (&record.occupancy, &record.launch_error) {
-        (Some(occupancy), _) => advice::write(out, look, occupancy),
+        (Some(occupancy), _) => advice::write(out, look, occupancy, record.advice()),
         (None, Some(error)) => {
             writeln!(out, "  {}: {error}", look.paint(Tone::Bad, "cannot launch"))
         }

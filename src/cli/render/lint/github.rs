@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::lint::LintReport;
+use crate::lint::{HOW_TO_ACCEPT, LintReport, Outcome};
+use crate::render::relative_to_work;
 use crate::text::{join, printable};
 
 fn data(text: &str) -> String {
@@ -15,16 +16,23 @@ fn property(text: &str) -> String {
 
 /// Writes one annotation for each group of findings. Errors come first, as GitHub shows only a few.
 pub fn write_github(out: &mut dyn Write, report: &LintReport) -> io::Result<()> {
-    for error in report.errors() {
+    for mut error in report.errors() {
+        if report.outcome == Outcome::NothingChecked {
+            error.extend(report.how_to_accept.iter().flat_map(|line| ["; ", line]));
+        }
         writeln!(out, "::error title=isa-info::{}", data(&error))?;
     }
     for group in report.groups() {
         let worst = group.worst();
-        let file = worst.place.as_ref().map(|place| format!("file={},", property(&place.file)));
+        let file = worst
+            .place
+            .as_ref()
+            .map(|place| format!("file={},", property(&relative_to_work(&place.file))));
         let mut lines = vec![group.heading()];
         lines.extend(group.details(false));
-        lines.extend(group.place().map(|place| format!("in {place}")));
+        lines.extend(group.places(false).map(|place| format!("in {place}")));
         lines.push(format!("help: {}", group.help()));
+        lines.extend(group.is_acceptable().then(|| HOW_TO_ACCEPT.into()));
         let text = join(lines.iter().map(|line| data(line)), "%0A");
         let (level, rule) = (worst.level, worst.rule);
         writeln!(out, "::{level} {}title=isa-info {rule}::{text}", file.unwrap_or_default())?;

@@ -2,15 +2,17 @@
 
 use std::io::{self, Write};
 
-use crate::cli::render::markdown::code;
-use crate::lint::{LintReport, Outcome};
-use crate::text::count;
+use crate::cli::render::markdown::{code, code_in_cell, prose, row};
+use crate::lint::{Group, LintReport, Outcome};
+use crate::text::{count, join};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const COMMENT_BYTES: usize = 60_000;
+const TABLE_HEAD: &str =
+    "\n| level | rule | finding | where | help |\n| --- | --- | --- | --- | --- |\n";
 
-/// Writes the verdict and the groups of findings: with `all` every one, or else as many as fit
-/// in a comment.
+/// Writes the verdict and a row for each group of findings: with `all` every one, or else as many
+/// as fit in a comment.
 pub fn write_markdown(out: &mut dyn Write, report: &LintReport, all: bool) -> io::Result<()> {
     let verdict = match report.outcome {
         Outcome::Passed => "passed",
@@ -18,20 +20,18 @@ pub fn write_markdown(out: &mut dyn Write, report: &LintReport, all: bool) -> io
         Outcome::NothingChecked => "found nothing to check",
         Outcome::Unreadable => "could not read all of its input",
     };
-    writeln!(out, "### isa-info lint {verdict}\n\n{}", code(&report.headline))?;
+    writeln!(out, "### isa-info lint {verdict}\n\n{}", prose(&report.headline))?;
+    let recorded = report.recorded.iter().map(|update| format!("recorded {}", update.headline()));
+    for line in recorded.chain(report.how_to_accept.map(Into::into)) {
+        writeln!(out, "\n{}", prose(&line))?;
+    }
     let errors = report.errors().map(|error| format!("\n**error**: {}\n", code(&error)));
     let warnings = report.warnings.iter().map(|text| format!("\n**warning**: {}\n", code(text)));
     let groups = report.groups();
-    let findings = groups.iter().map(|group| {
-        let (level, rule) = (group.worst().level, group.worst().rule);
-        let place = group.place().map_or(String::new(), |place| format!(" in {}", code(&place)));
-        let mut lines = vec![group.heading()];
-        lines.extend(group.details(all));
-        lines.push(format!("help: {}", group.help()));
-        // An indented block has no closing fence that a name could imitate.
-        format!("\n**{level}** `{rule}`{place}\n\n    {}\n", lines.join("\n    "))
+    let rows = groups.iter().enumerate().map(|(number, group)| {
+        format!("{}{}\n", if number == 0 { TABLE_HEAD } else { "" }, row(cells(group, all)))
     });
-    let mut parts = errors.chain(warnings).chain(findings);
+    let mut parts = errors.chain(warnings).chain(rows);
     let mut written = 0;
     while let Some(part) = parts.next() {
         written += part.len();
@@ -42,4 +42,22 @@ pub fn write_markdown(out: &mut dyn Write, report: &LintReport, all: bool) -> io
         out.write_all(part.as_bytes())?;
     }
     Ok(())
+}
+
+fn cells(group: &Group<'_>, all: bool) -> [String; 5] {
+    let (level, rule) = (group.worst().level, group.worst().rule);
+    let cell = |text: &str| prose(text).replace('|', "\\|");
+    let mut finding = vec![match group.subject() {
+        Some(subject) => format!("{} {}", code_in_cell(&subject), group.predicate()),
+        None => cell(&group.heading()),
+    }];
+    finding.extend(group.details(all).iter().map(|line| cell(line.trim_start())));
+    let places = group.places(all).map_or(String::new(), |places| code_in_cell(&places));
+    [
+        format!("**{level}**"),
+        format!("`{rule}`"),
+        join(finding, "<br>"),
+        places,
+        cell(&group.help()),
+    ]
 }

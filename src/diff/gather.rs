@@ -1,0 +1,120 @@
+//! From the code objects of a scan to a snapshot that knows its binaries.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::binary::{Binary, Found, Holder, components, find_processor};
+use super::{Entry, Snapshot};
+use crate::Request;
+use crate::container::Code;
+use crate::grouping::IndexMap;
+use crate::isa::Target;
+use crate::kernels::Origin;
+use crate::scan::{Location, Object, Place, Summary};
+
+/// The kernels of one code object. It is made on any thread.
+pub(crate) struct Gathered {
+    location: Location,
+    origin: Arc<Origin>,
+    entries: Vec<Entry>,
+}
+
+impl Gathered {
+    pub fn of(object: Object, request: &Request) -> Self {
+        let origin = Arc::new(Origin::of(&object));
+        let entry = |kernel| Entry::new(kernel, &origin, request);
+        let entries = object.code.kernels.into_iter().map(entry).collect();
+        Self { location: object.location, origin, entries }
+    }
+}
+
+/// What is known of one file, or of one member of a package.
+struct File {
+    input: Arc<str>,
+    has_host: bool,
+    has_sidecar: bool,
+    targets: BTreeSet<Target>,
+}
+
+#[derive(Default)]
+pub(crate) struct Gatherer {
+    entries: Vec<Entry>,
+    files: IndexMap<Place, File>,
+    /// For each place with kernels, its file's number.
+    places: IndexMap<Place, usize>,
+}
+
+impl Gatherer {
+    pub fn add(&mut self, Gathered { location, origin, entries }: Gathered) {
+        let file = self.note(&location, origin.target);
+        self.files[file].has_sidecar |= origin.sidecar.is_some();
+        let (holders, _) = self.places.insert_full(origin.place.clone(), file);
+        self.entries.extend(entries.into_iter().map(|entry| Entry { holders, ..entry }));
+    }
+
+    /// Returns the file's number.
+    fn note(&mut self, location: &Location, target: Target) -> usize {
+        let slot = self.files.entry(location.binary());
+        let number = slot.index();
+        let file = slot.or_insert_with(|| File {
+            input: Arc::clone(location.input()),
+            has_host: location.host().is_some(),
+            has_sidecar: false,
+            targets: BTreeSet::new(),
+        });
+        file.targets.insert(target);
+        number
+    }
+
+    /// The headers in `summary` tell of the binaries in which the request selects nothing.
+    pub fn finish(mut self, summary: Summary) -> Snapshot {
+        for header in &summary.headers {
+            if let (Code::Machine { .. }, Some(target)) = (header.code, header.target()) {
+                self.note(&header.location, target);
+            }
+        }
+        let (mut binaries, mut binary_of_file) = (IndexMap::default(), Vec::new());
+        for (place, file) in &self.files {
+            let part = file.binary(place);
+            let slot = binaries.entry(part.whole_label());
+            binary_of_file.push(slot.index());
+            slot.or_insert(part).targets.extend(&file.targets);
+        }
+        let holder = |(place, &file): (&Place, &usize)| {
+            let (whole, _) = self.files.get_index(file).expect("it was noted");
+            vec![Holder { binary: binary_of_file[file], member: member_of(place, whole) }]
+        };
+        Snapshot {
+            holders: self.places.iter().map(holder).collect(),
+            binaries: binaries.into_values().collect(),
+            entries: self.entries,
+            summary,
+            is_baseline: false,
+        }
+    }
+}
+
+impl File {
+    fn binary(&self, place: &Place) -> Binary {
+        let processors = BTreeSet::from_iter(self.targets.iter().map(|it| it.elf_machine()));
+        let only = self.targets.first().filter(|_| processors.len() == 1);
+        let processor = only.and_then(|target| target.processor()).map(|processor| processor.name);
+        let input = components(&Place::of_file(&self.input));
+        let is_named = |processor| input.iter().any(|it| find_processor(it, processor).is_some());
+        let found = Found {
+            place: place.clone(),
+            input: Arc::clone(&self.input),
+            depth: components(place).len().checked_sub(input.len() + 1),
+            is_for_one_processor: processor.is_some_and(is_named),
+            is_loose: only.is_some() && !self.has_host,
+            has_sidecar: self.has_sidecar,
+        };
+        Binary { found: Some(found), ..Binary::of_file(place, processor) }
+    }
+}
+
+/// The object at `place` in the static archive `whole`, without its folders.
+fn member_of(place: &Place, whole: &Place) -> Option<Arc<str>> {
+    let path = place.member.as_deref().filter(|_| place != whole)?;
+    path.rsplit(['/', '\\', '>']).next().map(|name| name.trim_start().into())
+}
