@@ -192,6 +192,7 @@ fn main() -> io::Result<()> {
         ("`diff` with its baseline", "rocsparse", &["diff", &baseline]),
         ("`compat --device MI210`", "rocsparse", &["compat", "--device", "MI210"]),
         ("`compat --all`", "rocsparse", &["compat", "--all"]),
+        ("`compat --device gfx904`, which decodes", "rocsparse", &["compat", "--device", "gfx904"]),
         ("`report`", "rocsparse", &["report", "-o", &report]),
     ] {
         add(

@@ -51,6 +51,7 @@ impl Hardware {
                 Rates::new(vector_rates.get(name).copied(), &own, isa.positive("EUS_PER_CU")?)?
             };
             let fields = [
+                format!("instruction_set: {set:?}"),
                 capabilities.fields(set, more.text("matrix")?),
                 caches::field(caches.get(name).copied())?,
                 rates.field(),

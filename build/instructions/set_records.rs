@@ -1,4 +1,4 @@
-//! Makes the `SetRecord`s, and the map from processors to them.
+//! Makes the `SetRecord`s.
 
 use super::output::{Output, record};
 use super::sets::Sets;
@@ -12,7 +12,6 @@ pub fn write(
     output: &mut Output,
 ) {
     let mut records = Vec::new();
-    let mut by_processor = phf_codegen::Map::new();
     for (index, set) in sets.0.iter().enumerate() {
         let has_trait = |name| set.traits.contains(&name);
         let [narrow, wide] = set.lanes_for_each_size();
@@ -30,11 +29,6 @@ pub fn write(
                 ("vgprs", &if has_trait("1024-vgprs") { 1024 } else { 256 }),
             ],
         ));
-        for processor in &set.processors {
-            by_processor.entry(*processor, index.to_string());
-        }
     }
     output.array("SETS", "SetRecord", &records);
-    let map = by_processor.build();
-    output.item(&format!("pub static SET_OF: phf::Map<&str, u8> = {map};"));
 }

@@ -1852,7 +1852,8 @@ class OverallVerdict(Record):
 
     @property
     def suggested_override(self) -> str | None:
-        """A value of `HSA_OVERRIDE_GFX_VERSION` under which every binary would load."""
+        """A value of `HSA_OVERRIDE_GFX_VERSION` under which every binary would load, with no
+        instruction that the real chip lacks or reads otherwise."""
         return self._fields["suggested_override"]
 
     @property
@@ -1919,6 +1920,35 @@ class Reason(Record):
         return self._fields["bundles"]
 
 
+class WrongInstruction(Record):
+    """An instruction that the real chip would not run as it was meant."""
+
+    @property
+    def mnemonic(self) -> str:
+        """Its name in the code; for a dual instruction, both with ` :: ` between them."""
+        return self._fields["mnemonic"]
+
+    @property
+    def problem(self) -> str:
+        """What becomes of it."""
+        return self._fields["problem"]
+
+    @property
+    def read_as(self) -> str | None:
+        """For `other_instruction`, what the chip takes it for."""
+        return self._fields["read_as"]
+
+    @property
+    def occurrences(self) -> int:
+        """How often it is in the code."""
+        return self._fields["occurrences"]
+
+    @property
+    def first_kernel(self) -> str:
+        """The mangled name of the first kernel that runs it."""
+        return self._fields["first_kernel"]
+
+
 class Verdict(Record):
     """Whether one binary loads on one device."""
 
@@ -1928,6 +1958,7 @@ class Verdict(Record):
         "reasons": Reason,
         "releases": Releases,
         "unfit": Unfit,
+        "wrong_instructions": WrongInstruction,
     }
     _shown = ["file", "device", "loads", "reasons"]
 
@@ -1983,7 +2014,7 @@ class Verdict(Record):
 
     @property
     def reasons(self) -> list[Reason]:
-        """What is wrong. Only an override across families both loads and has a reason."""
+        """What is wrong. Only an override that cannot be relied on both loads and has a reason."""
         return self._fields["reasons"]
 
     @property
@@ -2004,7 +2035,8 @@ class Verdict(Record):
 
     @property
     def suggested_override(self) -> str | None:
-        """A value of `HSA_OVERRIDE_GFX_VERSION` under which it would load. AMD supports none."""
+        """A value of `HSA_OVERRIDE_GFX_VERSION` under which it would load, with no instruction that
+        the real chip lacks or reads otherwise. AMD supports none."""
         return self._fields["suggested_override"]
 
     @property
@@ -2023,6 +2055,16 @@ class Verdict(Record):
     def unfit(self) -> list[Unfit]:
         """The same kernels, with the figures."""
         return self._fields["unfit"]
+
+    @property
+    def wrong_instructions(self) -> list[WrongInstruction]:
+        """Under the override in force, the instructions that go wrong, the commonest first."""
+        return self._fields["wrong_instructions"]
+
+    @property
+    def wrong_kernels(self) -> list[str]:
+        """The mangled names of the kernels that run them."""
+        return self._fields["wrong_kernels"]
 
     @property
     def warnings(self) -> list[str]:

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use isa_info::Request;
-use isa_info::cli::frontend::{explain_kernel, field};
+use isa_info::cli::frontend::{explain_kernel, field, override_warnings};
 use isa_info::scan::{KernelRecord, Nothing, Object, Scanner, Summary};
 use isa_info::text::printable;
 use pyo3::prelude::*;
@@ -31,7 +31,7 @@ const REPR_NAME_WIDTH: usize = 60;
 /// assembly with `clang`. `jobs` sets the threads; the GIL is released.
 ///
 /// `device` keeps what that GPU would load, under any `override` such as "11.0.0", and gives
-/// the occupancy on the real chip.
+/// the occupancy on the real chip. Instructions that the chip would get wrong give a UserWarning.
 ///
 /// Raises ReadError if any part is unreadable, with the other kernels in its `partial`.
 /// Code without figures, such as bitcode, gives an UnexaminedWarning, or a
@@ -61,6 +61,9 @@ pub fn kernels<'py>(
     let lacks_figures = |why: &Nothing| matches!(why, Nothing::NoMachineCode { .. });
     ensure_examined(summary.nothing().filter(lacks_figures), &summary)?;
     warn_of_gaps(py, &summary)?;
+    for text in py.detach(|| override_warnings(&request, source.inputs())) {
+        py.import("warnings")?.call_method1("warn", (printable(&text),))?;
+    }
     Ok(kernels)
 }
 

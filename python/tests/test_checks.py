@@ -175,3 +175,12 @@ def test_no_check_passes_on_nothing(check: Callable[..., object]) -> None:
 
 def test_an_empty_lint_passes_on_request() -> None:
     assert lint("host-only.o", allow_empty=True).passed
+
+
+def test_an_override_is_checked_for_instructions():
+    options = {"device": "gfx1100", "override": "11.5.1"}
+    [result] = compat("scalar-float.co", **options).results
+    assert [wrong.mnemonic for wrong in result.wrong_instructions] == ["s_mul_f32"]
+    assert result.wrong_kernels == ["direct", "through_call"]
+    with pytest.warns(UserWarning, match="lacks s_mul_f32"):
+        assert len(isa_info.kernels("scalar-float.co", **options)) == 3

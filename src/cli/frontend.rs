@@ -53,6 +53,11 @@ pub fn next_step_text(record: &KernelRecord) -> Option<String> {
     record.next_step_text()
 }
 
+/// What speaks against the override of `request`'s device.
+pub fn override_warnings(request: &Request, inputs: Vec<Input>) -> Vec<String> {
+    crate::compat::Check::override_warnings(request, inputs)
+}
+
 /// What `occupancy` prints.
 pub fn explain_calculation(calculation: &Calculation) -> String {
     written(|out| advice::write_calculation(out, Look::default(), calculation))

@@ -1,6 +1,6 @@
 //! All that headers alone say about one binary on one device.
 
-use super::fit::OverrideChoice;
+use super::overrides::OverrideChoice;
 use crate::container::Header;
 use crate::device::Override;
 use crate::isa::{Processor, Releases, RocmVersion};
@@ -18,6 +18,8 @@ pub(super) struct Assessment<'a> {
     pub notes: Vec<String>,
     /// The overrides under which it would load, if it does not.
     pub overrides: Vec<OverrideChoice<'a>>,
+    /// How to do without the override, if it loads through one.
+    pub way_out: Option<String>,
 }
 
 /// What loads as the binary is, where code that has yet to be linked does not.
@@ -89,6 +91,7 @@ impl<'a> Assessment<'a> {
             warnings: Vec::new(),
             notes: linkage_notes(binary, rocm),
             overrides: Vec::new(),
+            way_out: None,
         };
         let Some(claimed) = destination.claimed else {
             assessment.refuse_unknown();
@@ -156,11 +159,12 @@ impl<'a> Assessment<'a> {
     ) {
         let unset = format!("unset {}", set.variable);
         let is_needless = without.reasons.is_empty();
+        let fix = match without.reasons.first() {
+            Some(reason) => format!("{unset}, and {}", reason.fix),
+            None => format!("{unset}; it loads without"),
+        };
+        self.way_out = self.loads.then(|| fix.clone());
         if self.loads && !real.siblings().any(|sibling| sibling == claimed) {
-            let fix = match without.reasons.first() {
-                Some(reason) => format!("{unset}, and {}", reason.fix),
-                None => format!("{unset}; it loads without"),
-            };
             let message = format!(
                 "{set} loads {claimed} code on {real}, which is of another family and cannot be relied on to run it"
             );
@@ -172,7 +176,7 @@ impl<'a> Assessment<'a> {
         } else if is_needless {
             let inner = std::mem::take(&mut self.reasons).remove(0).message;
             let message = format!("{set} makes {real} claim to be {claimed}: {inner}");
-            self.refuse(Cause::Override, message, format!("{unset}; it loads without"));
+            self.refuse(Cause::Override, message, fix);
         } else if self.reasons.iter().all(|reason| reason.cause == Cause::Processor) {
             // The fix is for the real chip, and not for the one that it poses as.
             (self.picked, self.reasons) = (without.picked, without.reasons);

@@ -1,4 +1,4 @@
-//! Runs a load check: headers first, and kernels only where they decide something.
+//! Runs a load check: headers first, and kernels and instructions only where they decide something.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -6,8 +6,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::assessment::Assessment;
-use super::fit::{Fits, OverrideChoice};
+use super::fit::Fits;
+use super::instructions::InstructionChecks;
 use super::overall::overrides_for_all;
+use super::overrides::{Evidence, OverrideChoice, Questions};
 use super::{OverallVerdict, Verdict, neighbours};
 use crate::Request;
 use crate::code_object::Depth;
@@ -54,7 +56,7 @@ pub(super) struct Survey {
     pub summary: Summary,
     pub libraries: Vec<String>,
     /// Of the code objects whose kernels were read.
-    pub fits: Fits,
+    pub evidence: Evidence,
 }
 
 impl Survey {
@@ -95,7 +97,7 @@ impl Check {
         let depth = if in_one_pass { Depth::Kernels } else { Depth::Headers };
         let survey = self.survey(&inputs, destinations, depth);
         let nothing = survey.nothing();
-        let Survey { binaries, mut summary, libraries, mut fits } = survey;
+        let Survey { binaries, mut summary, libraries, mut evidence } = survey;
 
         let mut assessments = Vec::new();
         for binary in &binaries {
@@ -106,20 +108,27 @@ impl Check {
             .map(|on_device| overrides_for_all(on_device, self.rocm))
             .collect();
         if !in_one_pass {
-            let unread = unread(&fits, &assessments, destinations, &overrides);
-            fits.merge(self.check_kernels(&inputs, destinations, &unread, &mut summary));
+            let unread = unread(&evidence.fits, &assessments, destinations, &overrides);
+            let more =
+                self.read_again(&inputs, destinations, &unread, &mut summary, |object| Evidence {
+                    fits: Fits::of(object, destinations, &self.request),
+                    ..Evidence::default()
+                });
+            evidence.merge(more);
         }
+        let questions = questions(&assessments, destinations, &overrides);
+        self.check_instructions(&inputs, destinations, &questions, &mut evidence, &mut summary);
         let damage = Damage::of(&summary);
         let verdict = |assessment: Assessment<'_>| {
             let complete = !damage.touches(assessment.binary);
-            Verdict::of(assessment, &fits, complete)
+            Verdict::of(assessment, &evidence, complete)
         };
         let results: Vec<_> = assessments.into_iter().map(verdict).collect();
 
         let verdicts = by_device(&results, destinations);
         let mut overall = Vec::new();
         for (index, to) in destinations.iter().enumerate().filter(|_| !results.is_empty()) {
-            overall.push(OverallVerdict::of(to, &verdicts[index], &overrides[index], &fits));
+            overall.push(OverallVerdict::of(to, &verdicts[index], &overrides[index], &evidence));
         }
         let surely_stops = neighbours::surely_stops(&binaries, self.rocm);
         let was_judged = nothing.is_none() && summary.problems.is_empty() && !results.is_empty();
@@ -134,6 +143,30 @@ impl Check {
         }
     }
 
+    /// What speaks against the override of `request`'s device, for a command that only lists kernels.
+    /// It reads `inputs` only if the real chip may get an instruction wrong.
+    pub(crate) fn override_warnings(request: &Request, inputs: Vec<Input>) -> Vec<String> {
+        let Some(device) = &request.device else { return Vec::new() };
+        let Some((real, claimed)) = device.target.zip(device.claimed) else { return Vec::new() };
+        let (real, claimed) = (real.processor, claimed.processor);
+        if real.has_instructions_of(claimed) {
+            return Vec::new();
+        }
+        if inputs.iter().any(Input::is_pipe) {
+            return vec![format!(
+                "{real} may lack instructions of {claimed}; a pipe is not checked for them"
+            )];
+        }
+        let report = Self::for_request(request).run(inputs, std::slice::from_ref(device));
+        let mut warnings = Vec::new();
+        for verdict in report.results.iter().filter(|verdict| verdict.loads) {
+            warnings.extend(
+                verdict.reasons.iter().map(|it| format!("{}: {}", verdict.place, it.message)),
+            );
+        }
+        warnings
+    }
+
     pub(super) fn survey(
         &self,
         inputs: &[Input],
@@ -144,8 +177,18 @@ impl Check {
         let targets = destinations.iter().flat_map(|to| [to.target, to.claimed]).flatten();
         request.reading.selection.judged = targets.collect();
         let scanner = Scanner::for_request(&request).depth(depth).keep_headers(true);
-        let has_kernels = |object: &Object| depth != Depth::Headers || object.sidecar.is_some();
-        let (mut summary, fits) = self.scan(&scanner, inputs.to_vec(), destinations, has_kernels);
+        let has_pipe = inputs.iter().any(Input::is_pipe);
+        let examine = |object: &Object| {
+            let mut evidence = Evidence::default();
+            if depth != Depth::Headers || object.sidecar.is_some() {
+                evidence.fits = Fits::of(object, destinations, &self.request);
+            }
+            if has_pipe {
+                evidence.instructions = InstructionChecks::of_any_use(object, destinations);
+            }
+            evidence
+        };
+        let (mut summary, evidence) = self.scan(&scanner, inputs.to_vec(), examine);
         let headers = std::mem::take(&mut summary.headers);
         let mut binaries = binaries(&headers, &summary.split_libraries, &summary.companions);
         // A bundle that the request empties stays, as a bundle without a match.
@@ -154,7 +197,7 @@ impl Check {
             bundle.entries.retain(is_selected);
         }
         binaries.retain(|binary| binary.bundles.is_empty() || binary.entries().next().is_some());
-        Survey { binaries, libraries: Hosts::new(&summary.companions).needed(), summary, fits }
+        Survey { binaries, libraries: Hosts::new(&summary.companions).needed(), summary, evidence }
     }
 
     /// The request, with the kpack archives that the machine's variables name.
@@ -170,42 +213,63 @@ impl Check {
         &self,
         scanner: &Scanner,
         inputs: Vec<Input>,
-        to: &[Destination],
-        has_kernels: impl Fn(&Object) -> bool + Sync,
-    ) -> (Summary, Fits) {
-        let mut fits = Fits::for_request(&self.request);
-        let mut summary = scanner.for_each(
-            inputs,
-            |object| has_kernels(&object).then(|| Fits::of(&object, to, &self.request)),
-            |more| fits.merge(more.unwrap_or_default()),
-        );
+        examine: impl Fn(&Object) -> Evidence + Sync,
+    ) -> (Summary, Evidence) {
+        let mut evidence =
+            Evidence { fits: Fits::for_request(&self.request), ..Evidence::default() };
+        let mut summary =
+            scanner.for_each(inputs, |object| examine(&object), |more| evidence.merge(more));
         summary.problems.retain(|problem| !is_a_verdict(problem));
-        (summary, fits)
+        (summary, evidence)
     }
 
     /// Reads again, this time the kernels of just the targets of `entries`.
-    fn check_kernels(
+    fn read_again(
         &self,
         inputs: &[Input],
         destinations: &[Destination],
         entries: &[&Header],
         summary: &mut Summary,
-    ) -> Fits {
+        examine: impl Fn(&Object) -> Evidence + Sync,
+    ) -> Evidence {
         let (mut targets, mut names) = (BTreeSet::new(), HashSet::new());
         for entry in entries {
             targets.extend(entry.target);
             names.insert(entry.location.input());
         }
         if targets.is_empty() {
-            return Fits::default();
+            return Evidence::default();
         }
         let scanner = Scanner::for_request(&self.request_on(destinations).targets(targets));
-        let inputs = inputs.iter().filter(|input| names.contains(input.name())).cloned().collect();
-        let (second, fits) = self.scan(&scanner, inputs, destinations, |_| true);
+        let is_wanted = |input: &&Input| names.contains(input.name()) && !input.is_pipe();
+        let inputs = inputs.iter().filter(is_wanted).cloned().collect();
+        let (second, evidence) = self.scan(&scanner, inputs, examine);
         let known: HashSet<_> = summary.problems.iter().map(Problem::to_string).collect();
         let is_new = |problem: &Problem| !known.contains(&problem.to_string());
         summary.problems.extend(second.problems.into_iter().filter(is_new));
-        fits
+        evidence
+    }
+
+    /// Decodes what `questions` still need: each chip's best override, which is usually safe, and
+    /// then in one more pass all that remain.
+    pub(super) fn check_instructions(
+        &self,
+        inputs: &[Input],
+        destinations: &[Destination],
+        questions: &Questions<'_, '_>,
+        evidence: &mut Evidence,
+        summary: &mut Summary,
+    ) {
+        for limit in [1, usize::MAX] {
+            let undecoded = questions.undecoded(evidence, limit);
+            let entries: Vec<_> = undecoded.values().map(|&(entry, _)| entry).collect();
+            evidence.merge(self.read_again(inputs, destinations, &entries, summary, |object| {
+                let chips =
+                    undecoded.get(&object.location).into_iter().flat_map(|(_, chips)| chips);
+                let instructions = InstructionChecks::of(object, chips.copied());
+                Evidence { instructions, ..Evidence::default() }
+            }));
+        }
     }
 }
 
@@ -236,6 +300,27 @@ fn unread<'a>(
         overrides.iter().for_each(|choice| add(destination, &choice.load.picked));
     }
     unread
+}
+
+/// The overrides that are in force, and those that could be offered.
+fn questions<'a, 'e>(
+    assessments: &'a [Assessment<'e>],
+    destinations: &[Destination],
+    overrides_for_all: &'a [Vec<OverrideChoice<'e>>],
+) -> Questions<'a, 'e> {
+    let mut questions = Questions::default();
+    for Assessment { destination, picked, overrides, way_out, .. } in assessments {
+        let Some(real) = destination.target else { continue };
+        if way_out.is_some() {
+            questions.in_force.push((real.processor, picked));
+        } else if !overrides.is_empty() {
+            questions.choices.push((real.processor, overrides));
+        }
+    }
+    for (destination, overrides) in destinations.iter().zip(overrides_for_all) {
+        questions.choices.extend(destination.target.map(|real| (real.processor, &overrides[..])));
+    }
+    questions
 }
 
 /// Whether it is a reason why code does not load, and so no unreadable input.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::overrides::OverrideChoice;
 use crate::Request;
 use crate::container::{Code, Header};
 use crate::isa::Processor;
 use crate::kernels::Origin;
-use crate::loader::{Destination, Load, Match};
+use crate::loader::{Destination, Match};
 use crate::occupancy::Launch;
 use crate::scan::{KernelRecord, LaunchOptions, Location, Object};
 
@@ -152,28 +153,24 @@ impl Fits {
         Fit { unfit: by_name.into_values().cloned().collect(), ..total }
     }
 
-    /// Of several ways to pose as another chip, the one with the fewest unfit kernels. One whose
-    /// kernels were not all checked is never chosen.
-    pub fn best<'a, 'e>(
+    /// The ways to pose as another chip, those with the fewest unfit kernels first. One whose
+    /// kernels were not all checked is left out.
+    pub fn ranked<'a, 'e>(
         &self,
         chip: &'static Processor,
         overrides: &'a [OverrideChoice<'e>],
-    ) -> Option<(&'a OverrideChoice<'e>, Fit)> {
-        (overrides.iter())
+    ) -> Vec<(&'a OverrideChoice<'e>, Fit)> {
+        let mut ranked: Vec<_> = (overrides.iter())
             .map(|choice| (choice, self.on(chip, &choice.load.picked)))
             .filter(|(_, fit)| !fit.has_gaps && fit.checked > 0)
-            // Among equals, the same minor version has the nearest instruction set.
-            .min_by_key(|(choice, fit)| {
-                let is_far = choice.processor.version.minor != chip.version.minor;
-                (fit.failures(), fit.unfit.len(), is_far)
-            })
+            .collect();
+        ranked.sort_by_key(|(choice, fit)| {
+            let may_differ = !chip.has_instructions_of(choice.processor);
+            let is_far = choice.processor.version.minor != chip.version.minor;
+            (fit.failures(), fit.unfit.len(), may_differ, is_far)
+        });
+        ranked
     }
-}
-
-/// What a chip would load under an override.
-pub(super) struct OverrideChoice<'a> {
-    pub processor: &'static Processor,
-    pub load: Load<'a>,
 }
 
 impl OversizedKernel {

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::assessment::{load, load_all, working_overrides};
 use super::check::Survey;
-use super::fit::{Fit, Fits};
+use super::fit::Fit;
+use super::overrides::{Evidence, Offer, OverrideChoice, Questions};
 use super::{Check, Picked};
 use crate::code_object::Depth;
 use crate::isa::{self, Processor, Releases, RocmVersion, TargetId};
@@ -54,7 +55,8 @@ pub enum Support {
     /// By SPIR-V, which is compiled at load.
     #[strum(to_string = "SPIR-V")]
     Spirv,
-    /// By code for another chip of its family, through `HSA_OVERRIDE_GFX_VERSION`.
+    /// By code for another chip of its family, through `HSA_OVERRIDE_GFX_VERSION`, with no
+    /// instruction that it lacks or reads otherwise.
     Override,
     /// Some bundle has nothing for it.
     Unsupported,
@@ -105,11 +107,20 @@ impl Check {
             chips().map(|chip| Destination::of_chip(chip.into(), None)).collect();
         let survey = self.survey(&inputs, &destinations, Depth::Kernels);
         let nothing = survey.nothing();
-        let Survey { binaries, summary, libraries, fits } = survey;
+        let Survey { binaries, mut summary, libraries, mut evidence } = survey;
         let binaries: Vec<_> = binaries.iter().filter(|binary| binary.has_code()).collect();
+        let ways: Vec<_> =
+            chips().map(|chip| (chip, Way::of(chip, &binaries, self.rocm))).collect();
+        let mut questions = Questions::default();
+        for (chip, way) in ways.iter().filter(|_| summary.problems.is_empty()) {
+            if let Way::Overrides(overrides) = way {
+                questions.choices.push((chip, overrides));
+            }
+        }
+        self.check_instructions(&inputs, &destinations, &questions, &mut evidence, &mut summary);
         let judge = Judge {
             binaries: &binaries,
-            fits,
+            evidence,
             rocm: self.rocm,
             is_complete: summary.problems.is_empty(),
         };
@@ -121,9 +132,8 @@ impl Check {
             libraries,
             files: binaries.iter().map(|binary| binary.place.to_string()).collect(),
             rocm: self.rocm,
-            processors: chips()
-                .filter(|_| !binaries.is_empty())
-                .map(|chip| judge.row(chip))
+            processors: (ways.iter().filter(|_| !binaries.is_empty()))
+                .map(|(chip, way)| judge.row(chip, way))
                 .collect(),
             lacks_archives: binaries.iter().any(|binary| binary.bundles.is_empty()),
             nothing,
@@ -151,43 +161,72 @@ impl MatrixRow {
     }
 }
 
+/// How a chip could load all the binaries.
+enum Way<'a> {
+    /// As itself, with the first settings under which it does.
+    Direct(Loader, Load<'a>),
+    /// Only under one of these, if there is any.
+    Overrides(Vec<OverrideChoice<'a>>),
+}
+
+impl<'a> Way<'a> {
+    fn of(chip: &'static Processor, binaries: &[&'a Binary], rocm: Option<RocmVersion>) -> Self {
+        for (sramecc, xnack) in [(true, false), (true, true), (false, false), (false, true)] {
+            let device = TargetId::new(chip, Some(sramecc), Some(xnack && !chip.xnack_stays_off));
+            let loader = Loader::new(device, rocm);
+            if let Some(load) = load_all(binaries, loader) {
+                return Self::Direct(loader, load);
+            }
+        }
+        Self::Overrides(working_overrides(binaries, Loader::new(chip.into(), rocm)))
+    }
+}
+
 struct Judge<'a> {
     binaries: &'a [&'a Binary],
-    fits: Fits,
+    evidence: Evidence,
     rocm: Option<RocmVersion>,
     is_complete: bool,
 }
 
 impl Judge<'_> {
-    fn row(&self, chip: &'static Processor) -> MatrixRow {
+    fn row(&self, chip: &'static Processor, way: &Way<'_>) -> MatrixRow {
         let usual = Loader::new(chip.into(), self.rocm);
-        for (sramecc, xnack) in [(true, false), (true, true), (false, false), (false, true)] {
-            let device = TargetId::new(chip, Some(sramecc), Some(xnack && !chip.xnack_stays_off));
-            let loader = Loader::new(device, self.rocm);
-            let Some(load) = load_all(self.binaries, loader) else { continue };
-            let least_direct =
-                load.picked.iter().map(|&(how, _)| how).max_by_key(|how| how.preference());
-            let support = match least_direct {
-                Some(Match::Spirv) => Support::Spirv,
-                Some(Match::Generic) => Support::Generic,
-                Some(Match::Exact) | None => Support::Native,
-            };
-            let setting = (device != usual.device).then(|| format!("only as {device}"));
-            let row = MatrixRow::new(chip, support, Some(&load), self.fits.on(chip, &load.picked));
-            return MatrixRow { note: self.note(setting, loader, &load), ..row };
-        }
-        let overrides = working_overrides(self.binaries, usual);
-        match self.fits.best(chip, &overrides).filter(|_| self.is_complete) {
-            Some((choice, fit)) => MatrixRow {
+        let offer = match way {
+            Way::Direct(loader, load) => return self.direct_row(chip, *loader, load),
+            Way::Overrides(overrides) if self.is_complete => self.evidence.offer(chip, overrides),
+            Way::Overrides(_) => Offer::Nothing,
+        };
+        let unsupported = |note| MatrixRow {
+            note,
+            ..MatrixRow::new(chip, Support::Unsupported, None, Fit::default())
+        };
+        match offer {
+            Offer::Safe(choice, fit) => MatrixRow {
                 gfx_override: Some(choice.processor.version.to_string()),
                 note: self.note(None, usual.posing_as(choice.processor), &choice.load),
                 ..MatrixRow::new(chip, Support::Override, Some(&choice.load), fit)
             },
-            None => MatrixRow {
-                note: self.shortfall(usual),
-                ..MatrixRow::new(chip, Support::Unsupported, None, Fit::default())
-            },
+            Offer::Withheld(why) => {
+                unsupported(Some(join(self.shortfall(usual).into_iter().chain([why]), "; ")))
+            }
+            Offer::Nothing => unsupported(self.shortfall(usual)),
         }
+    }
+
+    fn direct_row(&self, chip: &'static Processor, loader: Loader, load: &Load<'_>) -> MatrixRow {
+        let least_direct =
+            load.picked.iter().map(|&(how, _)| how).max_by_key(|how| how.preference());
+        let support = match least_direct {
+            Some(Match::Spirv) => Support::Spirv,
+            Some(Match::Generic) => Support::Generic,
+            Some(Match::Exact) | None => Support::Native,
+        };
+        let is_usual = loader.device == Loader::new(chip.into(), self.rocm).device;
+        let setting = (!is_usual).then(|| format!("only as {}", loader.device));
+        let row =
+            MatrixRow::new(chip, support, Some(load), self.evidence.fits.on(chip, &load.picked));
+        MatrixRow { note: self.note(setting, loader, load), ..row }
     }
 
     /// What qualifies the support of a processor that loads `load`.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::assessment::{Assessment, working_overrides};
-use super::fit::{Fits, OverrideChoice};
+use super::overrides::{Evidence, Offer, OverrideChoice};
 use super::{OversizedKernel, Verdict};
 use crate::device::Override;
 use crate::isa::{self, Processor, Releases, RocmVersion, TargetId};
@@ -29,7 +29,8 @@ pub struct OverallVerdict {
     pub passed: bool,
     /// The ROCm releases that know the device and take all the code that it picks.
     pub releases: Releases,
-    /// A value of `HSA_OVERRIDE_GFX_VERSION` under which every binary would load.
+    /// A value of `HSA_OVERRIDE_GFX_VERSION` under which every binary would load, with no
+    /// instruction that the real chip lacks or reads otherwise.
     pub suggested_override: Option<String>,
     /// Kernels checked against the real chip; null if none had to be.
     pub kernels_checked: Option<u64>,
@@ -58,7 +59,7 @@ impl OverallVerdict {
         to: &Destination,
         verdicts: &[&Verdict],
         overrides: &[OverrideChoice<'_>],
-        fits: &Fits,
+        evidence: &Evidence,
     ) -> Self {
         let chip = to.target.map(|target| target.processor);
         let loading = || verdicts.iter().filter(|verdict| verdict.loads);
@@ -76,8 +77,8 @@ impl OverallVerdict {
             next_step: chip.and_then(|chip| next_step(verdicts, chip)),
         };
         let is_complete = verdicts.iter().all(|verdict| verdict.complete);
-        if let Some((choice, fit)) =
-            chip.filter(|_| is_complete).and_then(|chip| fits.best(chip, overrides))
+        if let Some(chip) = chip.filter(|_| is_complete)
+            && let Offer::Safe(choice, fit) = evidence.offer(chip, overrides)
         {
             overall.suggested_override = Some(choice.processor.version.to_string());
             (overall.kernels_checked, overall.unfit) = (Some(fit.checked), fit.unfit);
@@ -88,7 +89,13 @@ impl OverallVerdict {
 
 fn next_step(verdicts: &[&Verdict], chip: &'static Processor) -> Option<String> {
     let causes = || verdicts.iter().flat_map(|verdict| &verdict.reasons).map(|reason| reason.cause);
-    if causes().any(|cause| cause == Cause::Processor) {
+    let needs_its_override = |verdict: &&Verdict| {
+        let is_own = |target: &String| {
+            target.parse::<TargetId>().is_ok_and(|target| chip.runs_code_of(target.processor))
+        };
+        !verdict.wrong_kernels.is_empty() && !verdict.targets.iter().any(is_own)
+    };
+    if causes().any(|cause| cause == Cause::Processor) || verdicts.iter().any(needs_its_override) {
         let label =
             isa::package_label(chip).map(|label| format!(" or {label}")).unwrap_or_default();
         return Some(format!(

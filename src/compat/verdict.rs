@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::OversizedKernel;
 use super::assessment::Assessment;
-use super::fit::{Fit, Fits};
+use super::fit::Fit;
+use super::instructions::InstructionCheck;
+use super::overrides::{Evidence, Offer};
+use super::{OversizedKernel, WrongInstruction};
 use crate::container::{Header, Place};
 use crate::device::Override;
-use crate::isa::{Releases, TargetId};
-use crate::loader::{Match, Reason};
+use crate::isa::{Processor, Releases, TargetId};
+use crate::loader::{Cause, Match, Reason};
 
 /// Whether one binary loads on one device.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -38,7 +40,7 @@ pub struct Verdict {
     pub targets: Vec<String>,
     /// What the loader picks from the bundles that have a match.
     pub picked: Vec<Picked>,
-    /// What is wrong. Only an override across families both loads and has a reason.
+    /// What is wrong. Only an override that cannot be relied on both loads and has a reason.
     pub reasons: Vec<Reason>,
     /// The ROCm releases that know the device and take the code that it picks.
     pub releases: Releases,
@@ -46,7 +48,8 @@ pub struct Verdict {
     pub unverified: Vec<String>,
     /// The ROCm libraries that it links to, and that are not among the inputs.
     pub libraries: Vec<String>,
-    /// A value of `HSA_OVERRIDE_GFX_VERSION` under which it would load. AMD supports none.
+    /// A value of `HSA_OVERRIDE_GFX_VERSION` under which it would load, with no instruction that
+    /// the real chip lacks or reads otherwise. AMD supports none.
     pub suggested_override: Option<String>,
     /// Kernels checked against the real chip; null if none is for another target or has a stated launch.
     pub kernels_checked: Option<u64>,
@@ -54,6 +57,10 @@ pub struct Verdict {
     pub unfit_kernels: Vec<Arc<str>>,
     /// The same kernels, with the figures.
     pub unfit: Vec<OversizedKernel>,
+    /// Under the override in force, the instructions that go wrong, the commonest first.
+    pub wrong_instructions: Vec<WrongInstruction>,
+    /// The mangled names of the kernels that run them.
+    pub wrong_kernels: Vec<Arc<str>>,
     /// Pools in which the device has only some of the code objects. They fail no check.
     pub warnings: Vec<String>,
     /// Remarks that do not change the verdict.
@@ -99,31 +106,46 @@ impl Verdict {
         self.loads && self.complete && self.reasons.is_empty() && fits
     }
 
-    pub(super) fn of(assessment: Assessment<'_>, fits: &Fits, complete: bool) -> Self {
+    pub(super) fn of(assessment: Assessment<'_>, evidence: &Evidence, complete: bool) -> Self {
         let Assessment {
             binary,
             destination,
             loads,
             picked,
-            reasons,
+            mut reasons,
             releases,
             unverified,
             warnings,
             mut notes,
             overrides,
+            way_out,
         } = assessment;
+        let fits = &evidence.fits;
         let chip = destination.target.map(|target| target.processor);
         let (suggested_override, fit) = match chip {
             Some(chip) if loads && fits.in_question(chip, &picked).next().is_some() => {
                 (None, Some(fits.on(chip, &picked)))
             }
-            Some(chip) if complete => (fits.best(chip, &overrides))
-                .map(|(choice, fit)| (choice.processor.version.to_string(), fit))
-                .unzip(),
+            Some(chip) if complete => match evidence.offer(chip, &overrides) {
+                Offer::Safe(choice, fit) => (Some(choice.processor.version.to_string()), Some(fit)),
+                Offer::Withheld(why) => {
+                    notes.push(why);
+                    (None, None)
+                }
+                Offer::Nothing => (None, None),
+            },
             _ => (None, None),
         };
         if fit.as_ref().is_some_and(|fit| fit.has_gaps) {
             notes.push("some kernels could not be checked against the real chip".into());
+        }
+        let mut instructions = InstructionCheck::default();
+        if let (Some(chip), Some(fix)) = (chip, way_out) {
+            instructions = evidence.instructions.on(chip, &picked);
+            let is_refused = !reasons.is_empty();
+            if let Some((cause, message)) = objection(&instructions, chip, is_refused) {
+                reasons.push(Reason { cause, message, fix, bundles: binary.bundles.len() });
+            }
         }
         let kernels_checked = fit.as_ref().map(|fit| fit.checked);
         let Fit { unfit, .. } = fit.unwrap_or_default();
@@ -145,8 +167,25 @@ impl Verdict {
             kernels_checked,
             unfit_kernels: unfit.iter().map(|unfit| Arc::clone(&unfit.name)).collect(),
             unfit,
+            wrong_instructions: instructions.wrong_instructions(),
+            wrong_kernels: instructions.kernels.into_iter().collect(),
             warnings,
             notes,
         }
     }
+}
+
+/// What the instructions say against the override in force. A mere doubt adds nothing to a refusal.
+fn objection(
+    check: &InstructionCheck,
+    chip: &Processor,
+    is_refused: bool,
+) -> Option<(Cause, String)> {
+    if let Some(wrong) = check.instructions_text(chip) {
+        return Some((Cause::Instruction, format!("{wrong}. {}", check.kernels_text())));
+    }
+    let gap = check.gap.as_ref().filter(|_| !is_refused)?;
+    let message =
+        format!("the code cannot be checked against the instructions of {chip}, as {gap}");
+    Some((Cause::UncheckedInstructions, message))
 }

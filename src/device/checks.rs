@@ -224,6 +224,13 @@ fn sane_override(device: &Device) -> Finding {
             CheckOutcome::Fail,
             format!("{real} cannot be relied on to run {claimed} code; unset {variable}"),
         )
+    } else if !real.has_instructions_of(claimed) {
+        let registers = if vgprs(real) < vgprs(claimed) { "has fewer VGPRs and " } else { "" };
+        let risk = "so a kernel may load and then go wrong";
+        (
+            CheckOutcome::Warning,
+            format!("{real} {registers}may lack instructions of {claimed}, {risk}"),
+        )
     } else if vgprs(real) < vgprs(claimed) {
         let risk = "so a kernel may load and then fail to launch";
         (CheckOutcome::Warning, format!("{real} has fewer VGPRs than {claimed}, {risk}"))

@@ -1,5 +1,6 @@
 //! What becomes of an instruction on a processor that it was not compiled for.
 
+use super::table::{Candidate, Route};
 use super::{Decoder, Instruction, InstructionSet, Opcode, Register, RegisterFile, TextBuffer};
 
 /// Why an instruction would not do the same on another processor.
@@ -35,10 +36,27 @@ impl Instruction {
     /// };
     /// assert_eq!(other.mnemonic(), "v_fmac_f64");
     /// ```
+    #[inline]
     pub fn mismatch_on(&self, other: InstructionSet) -> Option<Mismatch> {
-        if other == self.set || self.opcode().is_none() {
+        let opcode = self.opcode()?;
+        if other == self.set || self.is_plainly_the_same_on(other, opcode) {
             return None;
         }
+        self.compared_on(other)
+    }
+
+    /// Whether its bits lead `other` straight to the same opcode and form, as nearly all do.
+    #[inline]
+    fn is_plainly_the_same_on(&self, other: InstructionSet, opcode: Opcode) -> bool {
+        let [routes, _] = other.record().routes(self.wave_size);
+        Route::of(routes, &self.words).first_fitting(&self.words) == self.first
+            && self.second == Candidate::DATA
+            && other.contains(opcode)
+            && !opcode.behaviour().uses_fp8
+            && self.set.record().reads_forms_as(other.record())
+    }
+
+    fn compared_on(&self, other: InstructionSet) -> Option<Mismatch> {
         let there = self.decoded_for(other);
         if there.opcode().is_none() || !there.opcodes().all(|opcode| other.contains(opcode)) {
             return Some(Mismatch::Missing);
@@ -59,20 +77,34 @@ impl Instruction {
 
     fn mismatch_with(&self, there: &Self) -> Option<Mismatch> {
         let (ours, theirs) = (self.opcode()?, there.opcode()?);
-        let is_same = ours.mnemonic() == theirs.mnemonic()
+        let is_same = ours == theirs
+            || ours.mnemonic() == theirs.mnemonic()
             || there.set.has_as(ours.mnemonic(), theirs)
             || self.set.has_as(theirs.mnemonic(), ours);
         if !is_same {
             Some(Mismatch::OtherInstruction(theirs))
+        } else if self.is_form_of(there) {
+            self.format_mismatch_with(there)
         } else if there.has_misaligned_registers() && !self.has_misaligned_registers() {
             Some(Mismatch::Missing)
         } else if self.length != there.length || !self.has_operands_of(there) {
             Some(Mismatch::OtherOperands)
-        } else if ours.behaviour().uses_fp8 && self.set.fp8_format() != there.set.fp8_format() {
-            Some(Mismatch::OtherNumberFormat)
         } else {
-            None
+            self.format_mismatch_with(there)
         }
+    }
+
+    /// Whether both have one form and read it alike, which spares comparing their operands.
+    fn is_form_of(&self, there: &Self) -> bool {
+        std::ptr::eq(self.first.form(), there.first.form())
+            && self.length == there.length
+            && self.set.record().reads_forms_as(there.set.record())
+    }
+
+    fn format_mismatch_with(&self, there: &Self) -> Option<Mismatch> {
+        let uses_fp8 = self.opcode()?.behaviour().uses_fp8;
+        let differs = uses_fp8 && self.set.fp8_format() != there.set.fp8_format();
+        differs.then_some(Mismatch::OtherNumberFormat)
     }
 
     fn has_misaligned_registers(&self) -> bool {

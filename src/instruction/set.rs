@@ -4,7 +4,7 @@ use std::fmt;
 
 use wildmatch::WildMatch;
 
-use super::table::{Meaning, SET_OF, SETS, SPELLINGS, SetRecord, Spelling};
+use super::table::{Meaning, SETS, SPELLINGS, SetRecord, Spelling};
 use super::{Encoding, Opcode};
 use crate::isa::{self, Capability, Processor};
 
@@ -26,7 +26,7 @@ pub struct InstructionSet(u8);
 impl InstructionSet {
     /// `None` for a processor that LLVM 22 does not know, whose instructions are unknown.
     pub fn of(processor: &Processor) -> Option<Self> {
-        SET_OF.get(processor.name).map(|&index| Self(index))
+        processor.instruction_set.map(Self)
     }
 
     /// Every set, oldest first.

@@ -100,7 +100,7 @@ impl Field {
 }
 
 /// The start and the length of a run in one of the tables.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Span(u16, u16);
 
 impl Span {
@@ -165,6 +165,13 @@ impl SetRecord {
     /// The nearest wave size that the set has.
     pub fn wave_size(&self, wanted: WaveSize) -> WaveSize {
         self.wave_sizes[usize::from(wanted == WaveSize::Wave64)]
+    }
+
+    /// Whether a form's operands and modifiers mean the same on both sets.
+    #[inline]
+    pub fn reads_forms_as(&self, other: &Self) -> bool {
+        let traits = |set: &Self| (set.scalars, set.packs_d16, set.needs_even_vgprs, set.vgprs);
+        traits(self) == traits(other) && self.names == other.names
     }
 
     /// The map for an instruction, and that for the second half of a dual one.

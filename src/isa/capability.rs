@@ -67,6 +67,15 @@ impl Processor {
         Some(self.capabilities?.contains(&capability))
     }
 
+    /// Whether it is known to give every instruction of `other` the same meaning: `other` has its
+    /// own instruction set, or that of its generic target.
+    pub(crate) fn has_instructions_of(&self, other: &Processor) -> bool {
+        let (own, theirs) = (self.instruction_set, other.instruction_set);
+        let is_generic_set = || self.generic().is_some_and(|it| it.instruction_set == theirs);
+        self.runs_code_of(other)
+            || (own.is_some() && theirs.is_some() && (own == theirs || is_generic_set()))
+    }
+
     /// The capability that gives the number format of its FP8 and BF8, if it has those.
     pub(crate) fn fp8_format(&self) -> Option<Capability> {
         let formats = [Capability::Fp8Fnuz, Capability::Fp8Ocp];

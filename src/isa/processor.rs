@@ -75,6 +75,9 @@ pub struct Processor {
     pub checked: Checked,
     /// Products built on this processor.
     pub products: &'static [Product],
+    /// The index of its row in `data/instructions/sets.txt`.
+    #[serde(skip)]
+    pub(crate) instruction_set: Option<u8>,
     #[serde(skip)]
     pub(crate) v2_xnack_name: Option<&'static str>,
     #[serde(skip)]

@@ -55,6 +55,10 @@ pub enum Cause {
     KernelNotFound,
     /// A Tensile folder has code for the processor, and no index.
     MissingIndex,
+    /// Under the override, the code has instructions that the real chip lacks or reads otherwise.
+    Instruction,
+    /// Under the override, the code's instructions could not be checked against the real chip.
+    UncheckedInstructions,
 }
 
 impl Cause {

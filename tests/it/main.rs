@@ -30,6 +30,7 @@ mod loading;
 mod names;
 mod occupancy;
 mod outputs;
+mod overrides;
 mod packages;
 mod release;
 mod report;

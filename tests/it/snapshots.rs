@@ -105,6 +105,8 @@ fn compat() {
         "compat plain.hipfb rdc.o --device gfx90a",
         "compat wide.co --device gfx1102 --override 11.0.0 --format json",
         "compat generic.hipfb --all",
+        "compat scalar-float.co fp8.co --device gfx1100,gfx950",
+        "compat mad-mix.co --device gfx906 --override 9.0.0",
         "compat library.so --topology desktop",
         "devices --topology desktop",
     ];

@@ -1,6 +1,6 @@
 //! `compat` on real packages and recorded machines.
 
-use crate::support::isa_info;
+use crate::support::{isa_info, rows};
 use crate::{corpus, reference};
 
 #[test]
@@ -34,4 +34,24 @@ fn each_gpu_of_a_recorded_machine_gets_a_verdict() {
     let run =
         isa_info(&["compat", "library.so", "--topology", tree.to_str().unwrap(), "-f", "json"]);
     assert_eq!(run.exits(0).json()["results"].as_array().unwrap().len(), 8);
+}
+
+/// The counts are those of these mnemonics in llvm-objdump 22's listing of the picked code.
+#[test]
+fn overrides_of_real_libraries_name_what_llvm_lists() {
+    for (set, device, version, kinds, commonest) in [
+        ("snowllm", "gfx1100", "11.5.1", 18, ["s_mul_f32 1971", "s_cvt_f32_u32 1802"]),
+        ("llama", "gfx950", "9.4.2", 2, ["v_mfma_f32_16x16x8_xf32 12288", "v_cvt_f32_fp8 173"]),
+    ] {
+        let path = corpus(set);
+        let compat = |more: &[&str]| {
+            let line = ["compat", path.to_str().unwrap(), "-d", device, "-f", "json"];
+            isa_info(&[&line, more].concat()).exits(1).json()
+        };
+        assert!(compat(&[])["overall"][0]["suggested_override"].is_null());
+        let report = compat(&["--override", version]);
+        let wrong = rows(&report["results"][0]["wrong_instructions"], &["mnemonic", "occurrences"]);
+        assert_eq!(wrong.len(), kinds);
+        assert_eq!(wrong[..2], commonest);
+    }
 }

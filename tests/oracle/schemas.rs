@@ -40,6 +40,7 @@ fn every_output_is_valid() {
         ("devices", "devices --topology desktop"),
         ("compat", "compat . --topology desktop --override 10.3.0"),
         ("compat", "compat wide.co --device gfx1102"),
+        ("compat", "compat mad-mix.co --device gfx906 --override 9.0.0"),
         ("compat-all", "compat library.so generic.hipfb --all"),
     ] {
         let arguments: Vec<_> = line.split(' ').chain(["--format", "json"]).collect();

@@ -13,7 +13,7 @@ use crate::cli::output::Spared;
 use crate::cli::render::chart;
 use crate::cli::render::kernels::{Layout, Screen, Style, Writer, explain};
 use crate::cli::request_args::{RequestArgs, inputs};
-use crate::compat::Destination;
+use crate::compat::{Check, Destination};
 use crate::isa::Gpu;
 use crate::kernels::Order;
 use crate::occupancy::Limiter;
@@ -196,6 +196,11 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         Output::Screen(screen) => screen.write(&mut console.out, console.look, args.names_files()),
         Output::Explain => Ok(()),
     });
+    if args.gfx_override.is_some() && summary.kernels > 0 {
+        for warning in Check::override_warnings(&request, inputs(&args.paths)) {
+            console.warning(warning);
+        }
+    }
     console.report_scan(&summary);
     console.report_nothing(summary.nothing());
     if summary.kernels > 0 && shown == 0 {

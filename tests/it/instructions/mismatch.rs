@@ -4,7 +4,7 @@ use isa_info::instruction::{InstructionSet, Mismatch};
 use isa_info::isa;
 
 use super::decode;
-use super::samples::Target;
+use super::samples::{Random, Target};
 
 fn verdict(case: &str, processor: &str) -> String {
     match decode(case).mismatch_on(Target::named(processor).set) {
@@ -84,7 +84,33 @@ fn a_new_name_is_no_change() {
 }
 
 #[test]
+fn what_has_no_mismatch_has_the_same_operands_there() {
+    let (targets, mut random, mut same) = (Target::all(), Random(13), 0);
+    let operands = |text: String| text.split_once(' ').map(|(_, rest)| rest.to_owned());
+    for pair in targets.windows(2) {
+        for (own, other) in [(pair[0], pair[1]), (pair[1], pair[0])] {
+            let other = Target { wave_size: own.wave_size, ..other };
+            for example in own.examples() {
+                let code = random.variation(&example.bytes);
+                let (here, there) = (own.decode(&code), other.decode(&code));
+                if here.opcodes().count() == 1 && here.mismatch_on(other.set).is_none() {
+                    assert!(
+                        there.opcode().is_some_and(|it| other.set.contains(it))
+                            || own.set == other.set
+                    );
+                    assert_eq!(operands(here.to_string()), operands(there.to_string()));
+                    same += 1;
+                }
+            }
+        }
+    }
+    assert!(same > 10_000, "{same}");
+}
+
+/// `compat` relies on this when it decodes nothing of code with a generic target's set.
+#[test]
 fn generic_code_means_the_same_on_each_of_its_processors() {
+    let mut random = Random(7);
     for generic in isa::processors()
         .iter()
         .filter(|each| each.is_generic && InstructionSet::of(each).is_some())
@@ -93,9 +119,12 @@ fn generic_code_means_the_same_on_each_of_its_processors() {
         let mut members: Vec<_> = generic.members().filter_map(InstructionSet::of).collect();
         members.dedup();
         for example in target.examples() {
-            for &member in &members {
-                let mismatch = target.decode(&example.bytes).mismatch_on(member);
-                assert_eq!(mismatch, None, "{generic} on {member:?}: {}", example.text);
+            let varied = random.variation(&example.bytes);
+            for instruction in [&example.bytes[..], &varied].map(|code| target.decode(code)) {
+                for &member in &members {
+                    let mismatch = instruction.mismatch_on(member);
+                    assert_eq!(mismatch, None, "{generic} on {member:?}: {instruction}");
+                }
             }
         }
     }

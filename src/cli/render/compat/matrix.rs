@@ -9,7 +9,7 @@ use crate::compat::{MatrixRow, Support, SupportMatrix};
 use crate::grouping::grouped;
 use crate::text::{count, first_few, join, printable};
 
-const OVERRIDE_NOTE: &str = "loads with HSA_OVERRIDE_GFX_VERSION set to that value, which AMD does not support. Registers and LDS were checked, and instructions were not.";
+const OVERRIDE_NOTE: &str = "loads with HSA_OVERRIDE_GFX_VERSION set to that value, which AMD does not support. Registers, LDS and instructions were checked.";
 
 fn title(matrix: &SupportMatrix) -> String {
     let subject = match &matrix.files[..] {

@@ -6,7 +6,7 @@ use super::sentences::{Sentences, libraries_text};
 use crate::cli::render::fields::TEXT_COLUMN;
 use crate::cli::render::{Look, Tone};
 use crate::code_object::demangle;
-use crate::compat::{CompatReport, Match, OverallVerdict, OversizedKernel, Verdict};
+use crate::compat::{Cause, CompatReport, Match, OverallVerdict, OversizedKernel, Reason, Verdict};
 use crate::grouping::{IndexMap, grouped};
 use crate::scan::{Gap, Place, Summary};
 use crate::text::{count, first_few, join, listed, printable, ranges, thousands};
@@ -119,8 +119,10 @@ impl<'a> OnDevice<'a> {
             (Tone::Bad, "does not load", format!("{share} {verb} not load"))
         } else if failing > 0 {
             plain(Tone::Bad, "does not load")
-        } else if any(|verdict| !verdict.reasons.is_empty()) {
+        } else if any(|verdict| verdict.reasons.iter().any(is_certain)) {
             plain(Tone::Bad, "loads the wrong code")
+        } else if any(|verdict| !verdict.reasons.is_empty()) {
+            plain(Tone::Bad, "loads but may not run")
         } else if !unfit.is_empty() {
             let kernels = count(unfit.len(), "kernel");
             (Tone::Bad, "loads but does not fit", format!("loads, but {kernels} cannot launch"))
@@ -207,7 +209,7 @@ impl<'a> OnDevice<'a> {
         }
         if let Some(value) = &self.overall.suggested_override {
             let text = format!(
-                "HSA_OVERRIDE_GFX_VERSION={value} makes it load; this is unsupported, and applies to every GPU and library of the process"
+                "HSA_OVERRIDE_GFX_VERSION={value} makes it load, and the chip has all its instructions; this is unsupported, and applies to every GPU and library of the process"
             );
             sentences.add("  way round", text);
         }
@@ -278,6 +280,10 @@ impl<'a> OnDevice<'a> {
             None => whole,
         }
     }
+}
+
+fn is_certain(reason: &Reason) -> bool {
+    reason.cause != Cause::UncheckedInstructions
 }
 
 fn has_unread_parts(summary: &Summary) -> bool {
