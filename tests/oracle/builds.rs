@@ -19,6 +19,7 @@ fn the_cargo_example_passes_fails_and_does_without_a_compiler() {
         cargo.args(["run", "--verbose", "--color=never", "--target-dir"]);
         cargo.arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-build-script"));
         cargo.current_dir(example("cargo-build-script")).env("HIPCXX", compiler).env("TILE", tile);
+        cargo.env_remove("ISA_INFO_ACCEPT");
         cargo
     };
     let cargo = |compiler, tile| Run::of(&mut command(compiler, tile));
@@ -55,7 +56,18 @@ fn the_cargo_example_passes_fails_and_does_without_a_compiler() {
     gated("200", "0").exits(0);
 }
 
+/// Returns once a new file is newer than all there are, however coarse the file system's clock is.
+/// Make and Ninja would overlook a change within the tick in which they last wrote.
+pub fn wait_for_next_tick() {
+    let now = || tempfile::tempfile().unwrap().metadata().unwrap().modified().unwrap();
+    let start = now();
+    while now() <= start {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+}
+
 fn configure(source: &Path, build: &Path, options: &[&str]) {
+    wait_for_next_tick();
     let mut cmake = Command::new("cmake");
     cmake.arg("-S").arg(source).arg("-B").arg(build).arg(format!("-DCMAKE_CXX_COMPILER={CLANG}"));
     cmake.arg(concat!("-DISA_INFO_EXECUTABLE=", env!("CARGO_BIN_EXE_isa-info")));

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::builds::wait_for_next_tick;
 use crate::support::{Run, isa_info, isa_info_in};
 
 const CLANG: &str = "clang++-15";
@@ -56,6 +57,7 @@ impl Project {
 
     fn edit(&self, path: &str, old: &str, new: &str) {
         assert!(self.read(path).contains(old));
+        wait_for_next_tick();
         self.write(path, &self.read(path).replace(old, new));
     }
 
@@ -112,8 +114,13 @@ fn goes_through_a_projects_life(generator: &str) {
     // An installed copy and a new version are the same binaries.
     let accepted = baseline();
     Run::of(&mut project.cmake("--install build --prefix installed")).exits(0);
+    wait_for_next_tick();
     Run::of(&mut project.cmake("-S . -B build -DVERSION=2.1.0")).exits(0);
-    project.build("all", false).exits(0).prints("libsolver.so.2");
+    // The program's four kernels from the static library and its own two.
+    project.build("all", false).exits(0).prints("ok: checked 6 kernels");
+    for versioned in ["solver/libsolver.so.1.0.0", "solver/libsolver.so.2.1.0", "app-2.1.0"] {
+        assert!(project.0.path().join("build").join(versioned).is_file(), "{versioned}");
+    }
     project
         .run("lint build installed --deny warnings")
         .exits(0)
