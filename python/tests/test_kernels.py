@@ -36,7 +36,7 @@ def test_exclude_and_a_part_of_a_name() -> None:
     assert [k.file for k in kernels(["v5.co", "v6.co"], exclude="v5.*")] == ["v6.co"]
     assert [k.name for k in kernels("names.co", kernel="attn")] == ["flash_attn_fwd"]
     with pytest.raises(isa_info.NothingToExamineError, match="did you mean 'flash_attn_fwd'"):
-        kernels("names.co", kernel="flahs_attn")
+        isa_info.lint("names.co", kernel="flahs_attn")
 
 
 def test_every_form_of_source() -> None:

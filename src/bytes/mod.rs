@@ -17,6 +17,11 @@ pub(crate) fn le<const N: usize>(bytes: &[u8], offset: usize) -> Option<u64> {
     Some(u64::from_le_bytes(wide))
 }
 
+/// The big-endian integer that is all of `bytes`.
+pub(crate) fn big_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
 /// The bytes from `offset` up to the next NUL.
 pub(crate) fn c_string(bytes: &[u8], offset: u64) -> Option<&[u8]> {
     let rest = bytes.get(usize::try_from(offset).ok()?..)?;

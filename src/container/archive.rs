@@ -6,7 +6,7 @@
 use super::limits::BUFFERED_BYTES;
 use super::walker::{Label, Walker};
 use super::{Format, Location};
-use crate::bytes::{Cursor, ReadError, Result, damaged, le, lossy};
+use crate::bytes::{Cursor, ReadError, Result, big_endian, damaged, le, lossy};
 
 const HEADER_BYTES: usize = 60;
 const MAX_NAME_BYTES: usize = 4096;
@@ -19,8 +19,6 @@ fn decimal(text: &[u8]) -> Option<u64> {
 /// The offset of the last member that an index refers to. An archive has no size of its own, so
 /// this is all that shows one that was cut between two members.
 fn last_indexed_offset(name: &str, index: &[u8]) -> Option<u64> {
-    let big_endian =
-        |bytes: &[u8]| bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte));
     let width = match name {
         "/" => 4,
         "/SYM64/" => 8,

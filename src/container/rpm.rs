@@ -6,7 +6,7 @@ use super::Location;
 use super::cpio::{Entry, REGULAR, SYMLINK, TYPE_MASK};
 use super::limits::MAX_TABLE_BYTES;
 use super::walker::{Label, Walker};
-use crate::bytes::{Cursor, ReadError, Result, c_string, damaged, lossy};
+use crate::bytes::{Cursor, ReadError, Result, big_endian, c_string, damaged, lossy};
 use crate::text;
 
 const LEAD_BYTES: u64 = 96;
@@ -26,10 +26,6 @@ const TAG_FOLDERS: u64 = 1118;
 const TAG_LONG_SIZES: u64 = 5008;
 /// The file is listed, and not in the payload.
 const FLAG_GHOST: u64 = 1 << 6;
-
-fn big_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte))
-}
 
 /// The header at `cursor`, which does not move.
 fn header<'c>(cursor: &'c mut Cursor<'_>) -> Result<&'c [u8]> {
