@@ -256,6 +256,15 @@ impl Location {
         self.place_through(&[Format::Zip, Format::Tar, Format::Cpio])
     }
 
+    /// Like [`Self::binary`], but the members of a zip that cannot be opened count as one.
+    #[cfg(feature = "lint")]
+    pub(crate) fn binary_or_closed_zip(&self) -> Place {
+        match (self.format(), self.nodes().nth(1)) {
+            (Format::Encrypted | Format::OtherZipMethod, Some(zip)) => self.at(zip).binary(),
+            _ => self.binary(),
+        }
+    }
+
     fn place_through(&self, archives: &[Format]) -> Place {
         let mut names = Vec::new();
         for node in self.nodes() {

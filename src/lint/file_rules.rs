@@ -65,23 +65,22 @@ pub(super) fn not_checked(policy: &Policy<'_>, summary: &Summary) -> Vec<Finding
     let mut by_file = BTreeMap::<_, Diagnostic>::new();
     let mut add = |at: &Location, target, message: String, help: &str| {
         if !policy.excuses(Rule::NotChecked, None, target) {
-            let diagnostic = by_file.entry((at.binary(), target)).or_default();
+            let diagnostic = by_file.entry((at.binary_or_closed_zip(), target)).or_default();
             if diagnostic.messages.len() < MOST_NAMED {
                 diagnostic.add(Diagnostic::new(message, help));
             }
         }
     };
     // By binary, so that a package and its unpacked folder give the same.
-    let gaps = summary.gaps_by(Location::binary);
+    let gaps = summary.gaps_by(Location::binary_or_closed_zip);
     for gap in &gaps {
         match gap {
             Gap::Unexamined { first, .. } if first.format().is_foreign() => {}
             Gap::Unexamined { first, targets, .. } => {
                 for &target in targets {
-                    let mut message = format!("{} was not checked", first.format());
+                    let message = format!("{} was not checked", first.format());
                     let mut help = first.format().advice().to_owned();
                     if gap.is_unread() {
-                        message.extend(first.place().member.map(|member| format!(" ({member})")));
                         help += ", or exclude it";
                     }
                     add(first, target, message, &help);

@@ -182,6 +182,18 @@ fn a_lost_sidecar_is_no_improvement() {
 }
 
 #[test]
+fn an_encrypted_zip_is_one_finding() {
+    let mut bytes = stored_zip(&[("a", b"secret"), ("b", b"secret")]);
+    for at in 0..bytes.len() {
+        if bytes[at..].starts_with(b"PK\x01\x02") {
+            bytes[at + 8] |= 1;
+        }
+    }
+    let tree = folder(&[("k.co", &fixture("v6.co")), ("data.zip", &bytes)]);
+    isa_info_in(&tree, &["lint", "."]).exits(0).prints("data.zip\n").says(": 1 warning");
+}
+
+#[test]
 fn what_is_not_opened_is_named_as_not_checked() {
     let at = |offset: usize, magic: &[u8]| [&vec![0; offset][..], magic, &[1; 100]].concat();
     let database = |table: &[u8]| patched(at(8000, table), 0, b"SQLite format 3\0");
