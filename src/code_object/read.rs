@@ -55,8 +55,7 @@ pub(crate) fn read(
         Err(fault) if !wants_kernels => return Ok((object, Some(fault))),
         other => other?,
     };
-    // What is not linked yet is bound to lack something.
-    object.defect = defect.filter(|_| !object.relocatable).map(Arc::new);
+    object.defect = defect.map(Arc::new);
     if !wants_kernels {
         return Ok((object, None));
     }
@@ -113,12 +112,12 @@ impl KernelReader<'_> {
             found = self.symbols_of(&mut listed, by_name);
             if matches!(source, SymbolSource::Dynamic) {
                 let undefined = symbols.unresolved()?;
-                defect = match (undefined.is_empty(), lacks_metadata) {
-                    (false, _) => Some(Defect::UndefinedSymbols(undefined)),
-                    (true, true) => Some(Defect::NoMetadata),
-                    (true, false) => not_found(&listed, &found, |exported| exported.has_descriptor),
+                defect = match undefined.is_empty() {
+                    false => Some(Defect::UndefinedSymbols(undefined)),
+                    true => not_found(&listed, &found, |exported| exported.has_descriptor),
                 };
             }
+            defect = defect.or(lacks_metadata.then_some(Defect::NoMetadata));
             if found.iter().all(|symbols| symbols.descriptor_offset.is_some()) {
                 break;
             }

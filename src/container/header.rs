@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Format, Item, Location, Place, Unexamined};
+use super::{Format, Item, Location, Object, Place, Unexamined};
 use crate::code_object::{CodeObject, Defect};
 use crate::isa::{SPIRV_TARGET, Target, TargetId};
 
@@ -40,14 +40,21 @@ impl Header {
     /// `None` for what no HIP runtime would look at.
     pub fn of(item: &Item) -> Option<Self> {
         match item {
-            Item::Object(object) => Some(Self {
-                states_launch: object.sidecar.is_some(),
-                ..Self::of_code_object(&object.location, &object.code)
-            }),
+            Item::Object(object) => Some(Self::of_object(object)),
             Item::Unexamined(code) => Self::of_unexamined(code),
             Item::NotSelected(header) => Some(header.clone()),
             Item::SplitLibrary(_) | Item::Companion(_) | Item::Problem(_) => None,
         }
+    }
+
+    pub fn of_object(object: &Object) -> Self {
+        let mut header = Self::of_code_object(&object.location, &object.code);
+        header.states_launch = object.sidecar.is_some();
+        // What was compiled just now stands for the linked code that a build would make of it.
+        if let Code::Machine { relocatable, .. } = &mut header.code {
+            *relocatable &= object.compiled_by.is_none();
+        }
+        header
     }
 
     pub fn of_code_object(location: &Location, object: &CodeObject) -> Self {

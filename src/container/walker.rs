@@ -303,7 +303,9 @@ impl<'w> Walker<'w> {
             Depth::Headers if is_launch_judged => Depth::Kernels,
             depth => depth,
         };
-        let (code, fault) = code_object::read(region, &options.selection, depth)?;
+        let (mut code, fault) = code_object::read(region, &options.selection, depth)?;
+        // The other inputs of a link may bring what one object lacks.
+        code.defect.take_if(|_| code.relocatable && compiled_by.is_none());
         if !options.selection.wants(code.target.id()) {
             self.emit(Item::NotSelected(Header::of_code_object(at, &code)));
             return Ok(());

@@ -106,7 +106,7 @@ impl Destination {
             if let Item::Object(object) = item
                 && !picks.contains(&object.location)
             {
-                *item = Item::NotSelected(Header::of_code_object(&object.location, &object.code));
+                *item = Item::NotSelected(Header::of_object(object));
             }
         }
     }

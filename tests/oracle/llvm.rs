@@ -176,6 +176,23 @@ fn the_target_to_compile_for_reaches_every_command() {
 }
 
 #[test]
+fn what_was_compiled_on_request_is_refused_only_for_what_no_link_would_mend() {
+    let ir = "target triple = \"amdgcn-amd-amdhsa\"\ndeclare void @__ockl_elsewhere()\n\
+        define amdgpu_kernel void @k() { call void @__ockl_elsewhere() ret void }\n";
+    let assembly = String::from_utf8(crate::build::fixture("scale.s")).unwrap();
+    let (bare, _) = assembly.split_once(".amdgpu_metadata").unwrap();
+    let tree = folder(&[("k.ll", ir.as_bytes()), ("bare.s", bare.as_bytes())]);
+    let compat = |file: &str| {
+        let line = format!("compat {file} -d gfx942 --compile --clang clang-22 --target gfx942");
+        let mut command = crate::support::command();
+        command.env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&tree);
+        Run::of(command.args(line.split(' ')))
+    };
+    compat("k.ll").exits(0).prints("loads");
+    compat("bare.s").exits(1).prints("no metadata note");
+}
+
+#[test]
 fn gfx1250_counts_user_sgprs_in_six_bits() {
     let source = b".text\n.globl k\n.type k,@function\nk: s_endpgm\n.rodata\n.p2align 6\n\
         .amdhsa_kernel k\n.amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 32\n\
