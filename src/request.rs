@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use crate::code_object::{Kernel, Query, Selection};
 use crate::container::{Exclusions, Location, Object, Options};
+#[cfg(feature = "code")]
+use crate::instruction::{InstructionFilter, UnknownInstruction};
 use crate::isa::{Target, TargetId};
 use crate::kernels::{KernelRecord, LaunchOptions, Origin};
 #[cfg(feature = "lint")]
@@ -74,6 +76,21 @@ impl Request {
         let patterns = patterns.into_iter().map(|text| Query::new(text.as_ref()));
         self.reading.selection.patterns = patterns.collect();
         self
+    }
+
+    /// Keeps only kernels that have one of these instructions, in their own code or in a function
+    /// that they are known to call. Each is a mnemonic, an old spelling or a glob. An empty list
+    /// keeps all, and so does any list of a baseline, which has no code.
+    #[cfg(feature = "code")]
+    pub fn uses(
+        mut self,
+        patterns: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self, UnknownInstruction> {
+        let patterns: Vec<_> = patterns.into_iter().map(|text| text.as_ref().to_owned()).collect();
+        let selection = &mut self.reading.selection;
+        (selection.uses, selection.needs_instructions) =
+            (InstructionFilter::new(&patterns)?, !patterns.is_empty());
+        Ok(self)
     }
 
     /// Leaves out the files, folders and archive members whose path ends in one of these globs,

@@ -27,11 +27,14 @@ mod pointers;
 mod program;
 mod reach;
 mod source;
+mod users;
 
 pub use body::Body;
 pub use jumps::{FarJump, JumpTarget};
 pub use program::{CodeError, Program};
 pub use reach::Reach;
+pub(crate) use source::{NONE, Origin, Origins};
 pub use source::{SourceLine, SourceMap};
+pub(crate) use users::Users;
 
 pub use crate::code_object::functions::Function;

@@ -1,6 +1,7 @@
 //! One code object, opened for its machine code.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -128,11 +129,14 @@ impl Program {
         self.functions[..after].last().filter(|function| function.positions().contains(&position))
     }
 
-    /// The label that hand-written code has at this address in `function`.
-    pub fn label_at(&self, function: &Function, address: u64) -> Option<&str> {
-        let position = function.position_of(address);
-        let label = self.labels.get(self.labels.partition_point(|it| it.position < position))?;
-        (label.position == position).then_some(&label.name)
+    /// The labels that hand-written code has in `function`, with their addresses and in that order.
+    pub fn labels(&self, function: &Function) -> impl Iterator<Item = (u64, &str)> {
+        let Range { start, end } = function.positions();
+        let [first, after] =
+            [start, end].map(|at| self.labels.partition_point(|it| it.position < at));
+        self.labels[first..after]
+            .iter()
+            .map(|label| (function.address_of(label.position), &*label.name))
     }
 
     pub(super) fn image(&self) -> Image {

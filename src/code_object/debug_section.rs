@@ -16,6 +16,10 @@ const WHAT: &str = "the debug information";
 const MAX_COMPRESSION: u64 = 256;
 
 impl Image {
+    pub(crate) fn has_section(&self, name: &str) -> Result<bool> {
+        Ok(self.file.tables()?.named_sections()?.iter().any(|(own, _)| *own == name.as_bytes()))
+    }
+
     /// The section with this name, expanded, and with [positions](super::functions) for its
     /// addresses. It is empty if there is none.
     pub(crate) fn debug_section(&self, name: &str) -> Result<Cow<'_, [u8]>> {

@@ -60,6 +60,8 @@ pub(crate) fn read(
         return Ok((object, None));
     }
     let fault = reader.add_descriptors(listed, &mut object)?;
+    #[cfg(feature = "code")]
+    let fault = fault.or_else(|| super::functions::measure_kernels(&file, &mut object).err());
     Ok((object, fault))
 }
 

@@ -1,6 +1,8 @@
 //! The targets and kernels that a caller wants.
 
 use super::Query;
+#[cfg(feature = "code")]
+use crate::instruction::InstructionFilter;
 use crate::isa::{Processor, TargetId};
 
 /// An empty list keeps everything.
@@ -10,6 +12,11 @@ pub(crate) struct Selection {
     /// What the one GPU that was asked about loads code for.
     pub device: Option<TargetId>,
     pub patterns: Vec<Query>,
+    /// Kernels must have one of these instructions. The scan sees to that, as it takes their code.
+    #[cfg(feature = "code")]
+    pub uses: InstructionFilter,
+    /// Whether code whose instructions are unknown is a gap, with no kernels.
+    pub needs_instructions: bool,
     /// Code that runs on these is searched for defects, at any depth, selected or not.
     pub judged: Vec<TargetId>,
 }
@@ -36,7 +43,20 @@ impl Selection {
         if self.targets.is_empty() { self.device.as_slice() } else { &self.targets }
     }
 
+    /// The patterns of the instructions that kernels must have.
+    pub fn used_instructions(&self) -> &[String] {
+        #[cfg(feature = "code")]
+        return &self.uses.patterns;
+        #[cfg(not(feature = "code"))]
+        &[]
+    }
+
+    /// Whether it leaves out some kernels of the targets that it keeps.
+    pub fn picks_kernels(&self) -> bool {
+        !self.patterns.is_empty() || !self.used_instructions().is_empty()
+    }
+
     pub fn keeps_all(&self) -> bool {
-        self.named_targets().is_empty() && self.patterns.is_empty()
+        self.named_targets().is_empty() && !self.picks_kernels()
     }
 }

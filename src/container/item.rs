@@ -67,6 +67,7 @@ impl Format {
             Self::Spirv => {
                 "it is compiled when it is loaded, so it has no registers yet; build for a processor to get figures"
             }
+            Self::CodeObject => "its processor's instructions are unknown",
             Self::HostBitcode => "pass the linked file",
             Self::DebugFile => "its device code was left out; pass the library that it belongs to",
             Self::Pal | Self::Mesa | Self::OtherAmdgpu => "use Radeon GPU Analyzer or llvm-objdump",

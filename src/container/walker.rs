@@ -27,6 +27,8 @@ pub(crate) struct Options {
     pub depth: Depth,
     /// Whether code that is not selected is checked to be whole, since its header will be judged.
     pub keeps_headers: bool,
+    /// Whether each result takes so much memory that few should wait.
+    pub has_large_results: bool,
     /// Opens only the containers on the way to this.
     pub only: Option<Location>,
     pub kpack_search: kpack::KpackSearch,

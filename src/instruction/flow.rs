@@ -58,6 +58,12 @@ impl Instruction {
         }
     }
 
+    /// False for nearly all instructions, and quick to tell.
+    #[inline]
+    pub(crate) fn may_jump(&self) -> bool {
+        self.opcode().is_some_and(|opcode| opcode.behaviour().flow != Flow::Next)
+    }
+
     fn target_operand(&self) -> Option<u64> {
         let is_jump = self.opcode()?.behaviour().flow == Flow::Jump;
         // All but the first case are those of `s_add_pc_i64`.

@@ -36,6 +36,7 @@
 mod constant;
 mod decoded;
 mod decoder;
+mod filter;
 mod flow;
 mod image;
 mod matrix;
@@ -56,6 +57,8 @@ mod validity;
 
 pub use decoded::Instruction;
 pub use decoder::Decoder;
+pub use filter::UnknownInstruction;
+pub(crate) use filter::{InstructionFilter, Matcher};
 pub use flow::Flow;
 pub use matrix::MatrixOperation;
 pub use memory::{AddressSpace, MemoryAccess, MemoryOperation};
@@ -66,3 +69,4 @@ pub use operand::{Access, Operand, OperandRole, OperandValue};
 pub use register::{Half, Register, RegisterFile, RegisterRange, SpecialRegister};
 pub use set::InstructionSet;
 pub use text::{TextBuffer, TextKind, TextSink};
+pub(crate) use text::{TextCache, hex_digits, small_digits};

@@ -124,10 +124,7 @@ impl InstructionList {
         let renames = Renames::new();
         let (mut opcodes, mut unmatched) = (BTreeSet::new(), Vec::new());
         for pattern in words(patterns) {
-            let mut found = InstructionSet::find_in(&sets, pattern);
-            if found.is_empty() {
-                found = under_other_names(pattern, &sets, &renames);
-            }
+            let found = named_by(pattern, &sets, &renames);
             if found.is_empty() {
                 unmatched.push(pattern.to_string());
             }
@@ -158,24 +155,32 @@ impl InstructionList {
                 let (targets, owners) = (join(&self.processors, ", "), name_list(&owners));
                 return format!("{pattern} is not on {targets}, only on {owners}");
             }
-            match listed(suggestions(pattern, &every_set), "or") {
-                close if close.is_empty() => format!("no instruction is called {pattern:?}"),
-                close => format!("no instruction is called {pattern:?}; did you mean {close}?"),
-            }
+            no_such_instruction(pattern, &every_set)
         };
         self.unmatched.iter().map(message).collect()
     }
 }
 
-fn words(patterns: &[String]) -> impl Iterator<Item = &str> {
+pub(super) fn no_such_instruction(pattern: &str, every_set: &[InstructionSet]) -> String {
+    match listed(suggestions(pattern, every_set), "or") {
+        close if close.is_empty() => format!("no instruction is called {pattern:?}"),
+        close => format!("no instruction is called {pattern:?}; did you mean {close}?"),
+    }
+}
+
+pub(super) fn words(patterns: &[String]) -> impl Iterator<Item = &str> {
     let is_separator = |c: char| c == ',' || c.is_whitespace();
     let words = patterns.iter().flat_map(move |pattern| pattern.split(is_separator));
     words.map(isa::unquoted).filter(|word| !word.is_empty())
 }
 
-/// What `sets` have in place of the instructions of other sets that `pattern` names.
-fn under_other_names(pattern: &str, sets: &[InstructionSet], renames: &Renames) -> Vec<Opcode> {
-    let mut found = Vec::new();
+/// The instructions of `sets` that `pattern` names. If there are none, what `sets` have in place of
+/// those that it names elsewhere.
+pub(super) fn named_by(pattern: &str, sets: &[InstructionSet], renames: &Renames) -> Vec<Opcode> {
+    let mut found = InstructionSet::find_in(sets, pattern);
+    if !found.is_empty() {
+        return found;
+    }
     for opcode in InstructionSet::find_in(&Vec::from_iter(InstructionSet::all()), pattern) {
         for &set in sets {
             found.extend(renames.on(set, opcode).into_iter().flat_map(|name| set.find(name)));

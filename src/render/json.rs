@@ -50,6 +50,15 @@ impl ListWriter {
         out.write_all(elements)
     }
 
+    /// Writes any part of a text in which each element has a comma before it.
+    pub fn write_part(&mut self, out: &mut dyn Write, text: &[u8]) -> io::Result<()> {
+        if std::mem::replace(&mut self.has_begun, true) {
+            return out.write_all(text);
+        }
+        self.begin(out)?;
+        out.write_all(text.strip_prefix(b",").unwrap_or(text))
+    }
+
     /// Ends the list and writes the fields of `rest`, which must be a map that has some.
     pub fn finish(self, out: &mut dyn Write, rest: &impl Serialize) -> io::Result<()> {
         if !self.has_begun {

@@ -12,6 +12,8 @@
 //! ```
 
 mod by_products;
+#[cfg(feature = "code")]
+mod decoding;
 mod folders;
 mod gap;
 mod input;

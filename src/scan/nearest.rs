@@ -38,8 +38,11 @@ impl Nearest {
         }
     }
 
-    /// The nearest first.
+    /// The nearest first; none if a kernel has matched.
     pub fn into_names(self) -> Vec<String> {
+        if self.has_match {
+            return Vec::new();
+        }
         self.best.into_iter().map(|(_, name)| name).collect()
     }
 }

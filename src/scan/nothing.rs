@@ -1,6 +1,6 @@
 //! Why a scan gave no kernel to examine.
 
-use super::Summary;
+use super::{Format, Summary};
 use crate::isa::{Target, TargetId};
 use crate::text::{count, first_few, join, listed};
 
@@ -30,6 +30,16 @@ pub enum Nothing {
     /// No kernel has a name that was asked for.
     #[error("no kernel in {inputs} matches {}{}", patterns.join(" or "), suggestion(nearest))]
     NoMatch { inputs: String, patterns: Vec<String>, nearest: Vec<String> },
+    /// No selected kernel has an instruction that was asked for.
+    #[error(
+        "no kernel{} in {inputs} uses {}",
+        if names.is_empty() { String::new() } else { format!(" that matches {}", names.join(" or ")) },
+        instructions.join(" or ")
+    )]
+    NotUsed { inputs: String, names: Vec<String>, instructions: Vec<String> },
+    /// The work needs instructions, and all code is for processors whose instructions are unknown.
+    #[error("the instructions of {} are unknown", join(targets, ", "))]
+    UnknownInstructions { targets: Vec<Target> },
     /// The code objects hold only functions or data.
     #[error("{inputs} holds {} and no kernel", count(*code_objects, "code object"))]
     NoKernels { inputs: String, code_objects: u64 },
@@ -51,7 +61,13 @@ fn suggestion(names: &[String]) -> String {
 impl Nothing {
     /// Whether there is machine code, and the request selects none of it.
     pub(crate) fn is_due_to_the_request(&self) -> bool {
-        matches!(self, Self::OtherTargets { .. } | Self::NotLoaded { .. } | Self::NoMatch { .. })
+        matches!(
+            self,
+            Self::OtherTargets { .. }
+                | Self::NotLoaded { .. }
+                | Self::NoMatch { .. }
+                | Self::NotUsed { .. }
+        )
     }
 }
 
@@ -79,8 +95,22 @@ impl Summary {
         let has_uncompiled = self.unexamined.iter().any(|code| code.target.is_some());
         let has_unexamined =
             self.unexamined.iter().any(|code| !code.location.format().is_foreign());
-        Some(if !self.targets.is_empty() && !selection.patterns.is_empty() {
-            let patterns = selection.patterns.iter().map(ToString::to_string).collect();
+        let patterns: Vec<_> = selection.patterns.iter().map(ToString::to_string).collect();
+        let instructions = selection.used_instructions().to_vec();
+        let is_undecoded = |target: &Target| {
+            let mut all = self.unexamined.iter();
+            all.any(|code| {
+                code.location.format() == Format::CodeObject && code.target == target.id()
+            })
+        };
+        Some(if !self.targets.is_empty() && self.targets.iter().all(is_undecoded) {
+            Nothing::UnknownInstructions { targets: self.targets.iter().copied().collect() }
+        } else if !self.targets.is_empty()
+            && !instructions.is_empty()
+            && self.nearest_names.is_empty()
+        {
+            Nothing::NotUsed { inputs, names: patterns, instructions }
+        } else if !self.targets.is_empty() && !patterns.is_empty() {
             Nothing::NoMatch { inputs, patterns, nearest: self.nearest_names.clone() }
         } else if !self.targets.is_empty() {
             Nothing::NoKernels { inputs, code_objects: self.code_objects }

@@ -115,8 +115,9 @@ impl<T: Send> Dispatcher<'_, '_, T> {
                 .spawn_scoped(self.scope, move || shared.serve());
         }
         self.submit();
-        let max_batches =
-            if threads == 1 { 1 } else { MAX_BATCHES.min(threads * BATCHES_PER_THREAD) };
+        let per_thread =
+            if self.shared.context.options.has_large_results { 2 } else { BATCHES_PER_THREAD };
+        let max_batches = if threads == 1 { 1 } else { MAX_BATCHES.min(threads * per_thread) };
         loop {
             let held: u64 = self.under_way.iter().map(|(_, held)| held).sum();
             let is_full = self.under_way.len() >= max_batches || held > MAX_HELD_BYTES;

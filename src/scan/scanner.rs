@@ -79,6 +79,14 @@ impl Scanner {
         Self { notes_unselected, ..self }
     }
 
+    /// For a `map` that opens each object's code. What has unknown instructions is then a gap, and
+    /// fewer results wait at a time, since each holds on to its code object.
+    pub(crate) fn for_decoding(mut self) -> Self {
+        self.request.reading.selection.needs_instructions = true;
+        self.request.reading.has_large_results = true;
+        self
+    }
+
     /// Reads everything into memory, or gives the first part that could not be read.
     pub fn read(
         &self,
@@ -139,8 +147,6 @@ impl Scanner {
         }
         // To suggest names takes those that were passed over: from a second reading if nothing
         // matches, or else, since a pipe has none, from a first that passes over none.
-        let mut unfiltered = self.clone();
-        unfiltered.request.reading.selection.patterns.clear();
         let nearest = Mutex::new(Nearest::default());
         let filter = |object: &mut Object| {
             let kernels = &mut object.code.kernels;
@@ -151,13 +157,14 @@ impl Scanner {
         };
         let mut summary;
         if inputs.iter().any(Input::is_pipe) {
+            let mut unfiltered = self.clone();
+            unfiltered.request.reading.selection.patterns.clear();
             summary = unfiltered.run(&inputs, &filter, map, consume);
             summary.selection = selection.clone();
         } else {
             summary = self.run(&inputs, &|_| {}, map, consume);
             if summary.kernels == 0 && summary.code_objects > 0 {
-                let names_only = unfiltered.depth(Depth::Kernels).keep_headers(false);
-                names_only.run(&inputs, &filter, drop, |()| ControlFlow::Continue(()));
+                self.for_names().run(&inputs, &filter, drop, |()| ControlFlow::Continue(()));
             }
         }
         summary.nearest_names =
@@ -220,12 +227,20 @@ impl Scanner {
         summary
     }
 
+    /// A scanner that gives every kernel of the selected targets, and reads no more than that.
+    fn for_names(&self) -> Self {
+        let mut scanner = self.clone().depth(Depth::Kernels).keep_headers(false);
+        let selection = &mut scanner.request.reading.selection;
+        selection.patterns.clear();
+        selection.needs_instructions = false;
+        scanner
+    }
+
     /// Reads all kernels again for their names. Keeping those would cost every scan memory, and
     /// few need them.
     fn read_names(&self, inputs: &[Input], evidence: &mut Evidence) {
         let inputs = Vec::from_iter(inputs.iter().filter(|input| !input.is_pipe()).cloned());
-        let mut again = self.clone().depth(Depth::Kernels).keep_headers(false);
-        again.request.reading.selection.patterns.clear();
+        let mut again = self.for_names();
         (again.request.reading.compile, again.request.progress) = (false, None);
         again.walk(&inputs, &|item| Trace::of(&item, true), &mut |trace| {
             evidence.add(trace);
@@ -278,6 +293,17 @@ impl Scanner {
             }
             prepare(item)
         };
+        #[cfg(feature = "code")]
+        if context.options.selection.needs_instructions {
+            let prepare = |mut item| {
+                let remark = super::decoding::select(&mut item, &context.options.selection);
+                [Some(prepare(item)), remark.map(prepare)]
+            };
+            let mut deliver =
+                |both: [Option<T>; 2]| both.into_iter().flatten().try_for_each(&mut *deliver);
+            pipeline::run(&context, walk, &prepare, &mut deliver);
+            return folders.unfollowed;
+        }
         pipeline::run(&context, walk, &prepare, deliver);
         folders.unfollowed
     }

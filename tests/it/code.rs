@@ -79,7 +79,7 @@ fn a_function_without_a_size_ends_before_the_padding() {
     let sizes = program.functions().iter().map(|it| format!("{}:{}", it.name, it.size));
     // As llvm-objdump lists them.
     assert_eq!(words(sizes), "count_down:56 either:88 first:8 second:12");
-    assert_eq!(program.label_at(&program.functions()[0], 0x1404), Some("again"));
+    assert!(program.labels(&program.functions()[0]).eq([(0x1404, "again")]));
 }
 
 #[test]

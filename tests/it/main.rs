@@ -16,6 +16,7 @@ mod damage;
 mod database;
 mod devices;
 mod diff;
+mod disasm;
 mod docs;
 mod embedded;
 mod findings;

@@ -72,6 +72,21 @@ fn inspect() {
 }
 
 #[test]
+fn disasm() {
+    let lines = [
+        "disasm calls.co",
+        "disasm handwritten.co --encoding",
+        "disasm calls-unlinked.o -k import",
+        "disasm handwritten.co -k count_down --color always",
+        "disasm handwritten.co -k count_down --format jsonl",
+        "disasm calls.co -k distance --format json",
+        "disasm gfx700.co -k scale",
+        "kernels handwritten.co --uses v_mfma*",
+    ];
+    assert_snapshot("disasm", &lines);
+}
+
+#[test]
 fn lint() {
     let each = ["human", "json", "github", "markdown"]
         .map(|format| format!("lint troubled.hipfb rdc.o --require-target gfx90a -f {format}"));

@@ -92,7 +92,7 @@ fn the_known_oddities_are_seen() {
     });
     assert_eq!(padded.count(), 1213);
     assert_eq!(records.iter().filter(|record| record.vgpr_spills.is_none()).count(), 2501);
-    assert_eq!(records.iter().filter(|record| record.code_bytes.is_none()).count(), 2492);
+    assert_eq!(records.iter().filter(|record| record.code_bytes.is_none()).count(), 0);
     let from_sidecars: Vec<_> =
         records.iter().filter_map(|record| record.dynamic_lds_bytes).collect();
     assert_eq!(

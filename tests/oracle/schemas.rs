@@ -30,6 +30,7 @@ fn every_output_is_valid() {
         ("occupancy", "occupancy MI300X --vgprs 5 --agprs 128 --sweep --waves 2 --grid 1000"),
         ("occupancy", "occupancy gfx1103 gfx950 --vgprs 32 --lds 90000"),
         ("inspect", "inspect . absent"),
+        ("disasm", "disasm calls.co handwritten.co gnu.a scale.ll absent"),
         ("explain", "explain"),
         ("baseline", "baseline library.so -o /dev/null"),
         ("lint", "lint stencil-after.hipfb --baseline ../data/baseline-v1.txt"),
@@ -47,6 +48,9 @@ fn every_output_is_valid() {
         let run = validate(schema, "output.json", isa_info(&arguments).stdout.as_bytes());
         assert_eq!(run.code, 0, "{line}: {}{}", run.stdout, run.stderr);
     }
+    let lines = isa_info(&["disasm", "calls.co", "-k", "repeat", "--format", "jsonl"]).stdout;
+    let call = lines.lines().find(|line| line.contains("swappc")).unwrap();
+    validate("disasm-line", "line.json", call.as_bytes()).exits(0);
     let record = isa_info(&["v6.co", "--format", "jsonl"]).stdout;
     validate("kernel-record", "record.json", record.as_bytes()).exits(0);
     validate("kernel-record", "record.json", record.replace("\"name\"", "\"other\"").as_bytes())

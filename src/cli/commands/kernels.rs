@@ -29,6 +29,7 @@ const CHUNK_RECORDS: usize = 1024;
   isa-info kernels build/ --target gfx942 --sort spills --limit 20
   isa-info kernels app --kernel 'gemm<*>' --workgroup-size 16x16 --explain
   isa-info kernels libfoo.so --device 'RX 7600' --override 11.0.0
+  isa-info kernels libfoo.so --uses 'v_mfma*fp8*'
   isa-info kernels torch-*.whl --format jsonl")]
 pub struct Args {
     /// Built files, archives, packages or folders; - is standard input
@@ -61,6 +62,9 @@ pub struct Args {
     /// Keep only kernels that this resource limits
     #[arg(long, value_name = "RESOURCE", value_parser = one_of::<Limiter>(), ignore_case = true)]
     limiter: Option<Limiter>,
+    /// Keep only kernels that have such an instruction, in their own code or in a callee's
+    #[arg(long, short, value_name = "PATTERN")]
+    uses: Vec<String>,
     /// On a terminal, list every kernel in place of the summary
     #[arg(long, short)]
     all: bool,
@@ -156,7 +160,7 @@ impl Args {
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let device = args.device.map(|gpu| Destination::named(gpu, args.gfx_override.as_deref()));
-    let request = args.request.request(console)?.device(device.transpose()?);
+    let request = args.request.request(console)?.uses(&args.uses)?.device(device.transpose()?);
     let scanner = Scanner::for_request(&request);
     if args.device.is_some() {
         note_ignored_variables(args.gfx_override.is_some(), console);

@@ -6,6 +6,7 @@ mod compat;
 mod completions;
 mod devices;
 mod diff;
+mod disasm;
 mod explain;
 mod extract;
 mod init;
@@ -40,6 +41,8 @@ pub enum Command {
     Occupancy(occupancy::Args),
     /// Show what a file holds: containers, sizes, and each kernel's arguments and descriptor
     Inspect(inspect::Args),
+    /// Print the machine code of kernels and of the functions that they call
+    Disasm(disasm::Args),
     /// Write the code objects out, byte for byte, and print their paths
     Extract(extract::Args),
     /// Check a build against rules, budgets and a baseline
@@ -77,6 +80,7 @@ impl Command {
             Self::Kernels(args) => kernels::run(args, console),
             Self::Occupancy(args) => occupancy::run(args, console),
             Self::Inspect(args) => inspect::run(args, console),
+            Self::Disasm(args) => disasm::run(args, console),
             Self::Extract(args) => extract::run(args, console),
             Self::Lint(args) => lint::run(args, console),
             Self::Baseline(args) => baseline::run(args, console),

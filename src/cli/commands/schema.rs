@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 
 use super::{explain, extract};
 use crate::cli::console::Console;
-use crate::cli::render::{advice, inspect, kernels, processor};
+use crate::cli::render::{advice, disasm, inspect, kernels, processor};
 use crate::instruction::search::InstructionList;
 use crate::render::json::Versioned;
 use crate::{compat, device, diff, lint, scan};
@@ -34,6 +34,9 @@ enum Subject {
     KernelRecord,
     Occupancy,
     Inspect,
+    Disasm,
+    /// One line of `disasm --format jsonl`
+    DisasmLine,
     Extract,
     Lint,
     Baseline,
@@ -60,6 +63,8 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         Subject::KernelRecord => of_output::<scan::KernelRecord>(),
         Subject::Occupancy => of_output::<Versioned<advice::Calculations>>(),
         Subject::Inspect => of_output::<Versioned<inspect::Inspection>>(),
+        Subject::Disasm => of_output::<Versioned<disasm::FunctionList>>(),
+        Subject::DisasmLine => of_output::<disasm::InstructionLine>(),
         Subject::Extract => of_output::<Versioned<extract::Extraction>>(),
         Subject::Explain => of_output::<Versioned<explain::RuleList>>(),
         Subject::Lint => of_output::<Versioned<lint::LintReport>>(),

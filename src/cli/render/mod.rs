@@ -6,6 +6,7 @@ pub mod compat;
 pub mod csv;
 pub mod device;
 pub mod diff;
+pub mod disasm;
 mod fields;
 pub mod inspect;
 pub mod instruction;

@@ -2,124 +2,115 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use gimli::{Abbreviation, AttributeValue, EntriesRaw, constants};
 
-use super::{Allowance, CallIndex, Fault, Files, InlinedCall, Reader, SourceMap, Unit, Wanted};
+use super::lines::key;
+use super::{Allowance, Fault, NONE, Origin, Reader, Unit, UnitLines, Words};
 
-const WORD_BYTES: u64 = 4;
 /// Deep templates reach about 50.
 const MAX_DEPTH: usize = 256;
 
-/// Adds the inlined calls of the wanted functions to `map`.
-pub(super) fn read(
-    unit: Unit<'_>,
-    files: &Files,
-    wanted: &Wanted,
-    map: &mut SourceMap,
+/// Gives the words their innermost calls, and adds those to `calls`.
+pub(super) fn read<'a>(
+    unit: Unit<'a>,
+    lines: &mut UnitLines<'a, '_>,
+    calls: &mut Vec<Origin>,
+    words: &mut Words,
     allowance: &mut Allowance,
 ) -> Result<(), Fault> {
     let entries = unit.unit.entries_raw(None)?;
-    let mut reader = CallReader {
-        unit,
-        entries,
-        files,
-        map,
-        allowance,
-        ranges: Vec::new(),
-        innermost: Vec::new(),
-    };
-    while !reader.entries.is_empty() {
-        let depth = reader.entries.next_depth();
-        let Some(entry) = reader.next_entry()? else { continue };
-        if entry.tag() != constants::DW_TAG_subprogram || !entry.has_children() {
-            reader.entries.skip_attributes(entry.attributes())?;
-            continue;
-        }
-        reader.read_attributes(entry)?;
-        // A function for these GPUs is in one piece.
-        if let [code] = &reader.ranges[..]
-            && wanted.overlaps(code)
-        {
-            reader.read_function(code.clone(), depth)?;
+    let mut reader = EntryReader { unit, entries, allowance, code: Vec::new() };
+    let mut indexes = HashMap::default();
+    // The calls around the next entry, each with its depth in the tree.
+    let mut open_calls: Vec<(isize, u32)> = Vec::new();
+    while let Some(function_depth) = reader.next_function(words)? {
+        open_calls.clear();
+        // A call comes before those inside it, so each can simply mark all of its code as its own.
+        while let Some(Call { depth, file, line }) = reader.next_call(function_depth)? {
+            while open_calls.pop_if(|(open_depth, _)| *open_depth >= depth).is_some() {}
+            if open_calls.len() == MAX_DEPTH {
+                return Err(Fault::Limit("calls that are inlined more than 256 deep"));
+            }
+            let line = lines.index_of(file, line, reader.allowance)?;
+            let origin = Origin { line, call: open_calls.last().map_or(NONE, |&(_, outer)| outer) };
+            let call = *indexes.entry(key(origin.line, origin.call)).or_insert_with(|| {
+                calls.push(origin);
+                calls.len() as u32 - 1
+            });
+            open_calls.push((depth, call));
+            for positions in reader.code.drain(..) {
+                reader.allowance.spend(words.mark(positions, |word| word.call = call))?;
+            }
         }
     }
     Ok(())
 }
 
-struct CallReader<'a, 'map> {
-    unit: Unit<'a>,
-    entries: EntriesRaw<'a, Reader<'a>>,
-    files: &'map Files,
-    map: &'map mut SourceMap,
-    allowance: &'map mut Allowance,
-    /// The code of the entry that was read last.
-    ranges: Vec<Range<u64>>,
-    /// For each word of the function that is being read, the innermost call that it belongs to.
-    innermost: Vec<CallIndex>,
+struct Call {
+    depth: isize,
+    file: u64,
+    line: u64,
 }
 
-impl<'a> CallReader<'a, '_> {
-    /// `None` at the end of a list of children.
+struct EntryReader<'a, 'limit> {
+    unit: Unit<'a>,
+    entries: EntriesRaw<'a, Reader<'a>>,
+    allowance: &'limit mut Allowance,
+    /// The positions of the function or call that was read last.
+    code: Vec<Range<u64>>,
+}
+
+impl<'a> EntryReader<'a, '_> {
+    /// Goes into the next function that has some of `words`, and gives its depth.
+    fn next_function(&mut self, words: &Words) -> Result<Option<isize>, Fault> {
+        while let Some((depth, entry)) =
+            self.next_entry(constants::DW_TAG_subprogram, isize::MIN)?
+        {
+            self.read_attributes(entry)?;
+            // A linker moves what it has dropped to 0.
+            if self.code.iter().any(|positions| positions.start != 0 && words.has_any_of(positions))
+            {
+                return Ok(Some(depth));
+            }
+        }
+        Ok(None)
+    }
+
     #[inline]
-    fn next_entry(&mut self) -> Result<Option<&'a Abbreviation>, Fault> {
-        let entry = self.entries.read_abbreviation()?;
-        // An attribute can take no room.
-        self.allowance.spend(entry.map_or(0, |entry| entry.attributes().len() as u64))?;
-        Ok(entry)
+    fn next_call(&mut self, function_depth: isize) -> Result<Option<Call>, Fault> {
+        let found = self.next_entry(constants::DW_TAG_inlined_subroutine, function_depth)?;
+        let Some((depth, entry)) = found else { return Ok(None) };
+        let (file, line) = self.read_attributes(entry)?;
+        Ok(Some(Call { depth, file, line }))
     }
 
-    /// Reads the entries below the function at `own_depth`. A call comes before those inside it,
-    /// so each can simply mark all of its code as its own.
-    fn read_function(&mut self, code: Range<u64>, own_depth: isize) -> Result<(), Fault> {
-        self.allowance.spend(code.end - code.start)?;
-        self.innermost.clear();
-        self.innermost.resize((code.end - code.start).div_ceil(WORD_BYTES) as usize, 0);
-        let mut open_calls: Vec<(isize, CallIndex)> = Vec::new();
-        while self.entries.next_depth() > own_depth {
+    /// Skips to the next entry with this tag, as long as entries are below `outer_depth`.
+    #[inline]
+    fn next_entry(
+        &mut self,
+        tag: gimli::DwTag,
+        outer_depth: isize,
+    ) -> Result<Option<(isize, &'a Abbreviation)>, Fault> {
+        while !self.entries.is_empty() && self.entries.next_depth() > outer_depth {
             let depth = self.entries.next_depth();
-            let Some(entry) = self.next_entry()? else { continue };
-            if entry.tag() != constants::DW_TAG_inlined_subroutine {
-                self.entries.skip_attributes(entry.attributes())?;
-                continue;
+            let Some(entry) = self.entries.read_abbreviation()? else { continue };
+            let attributes = entry.attributes();
+            // An attribute can take no room.
+            self.allowance.spend(attributes.len())?;
+            if entry.tag() == tag {
+                return Ok(Some((depth, entry)));
             }
-            while open_calls.pop_if(|(open_depth, _)| *open_depth >= depth).is_some() {}
-            if open_calls.len() == MAX_DEPTH {
-                return Err(Fault::Limit("calls that are inlined more than 256 deep"));
-            }
-            let (file, line) = self.read_attributes(entry)?;
-            let call = self.map.calls.len() as CallIndex;
-            let outer = open_calls.last().map_or(0, |&(_, outer)| outer);
-            self.map.calls.push(InlinedCall { line: self.files.line(file, line), outer });
-            open_calls.push((depth, call));
-            self.mark(&code, call)?;
+            self.entries.skip_attributes(attributes)?;
         }
-
-        let mut position = code.start;
-        for run in self.innermost.chunk_by(|a, b| a == b) {
-            self.map.inlining.push(position, run[0]);
-            position = position.saturating_add(WORD_BYTES * run.len() as u64);
-        }
-        self.map.inlining.keep_piece(code.end);
-        Ok(())
+        Ok(None)
     }
 
-    fn mark(&mut self, code: &Range<u64>, call: CallIndex) -> Result<(), Fault> {
-        let word = |position: u64| {
-            (position.clamp(code.start, code.end) - code.start).div_ceil(WORD_BYTES)
-        };
-        for range in &self.ranges {
-            let (start, end) = (word(range.start), word(range.end));
-            self.allowance.spend(end - start)?;
-            self.innermost[start as usize..end as usize].fill(call);
-        }
-        Ok(())
-    }
-
-    /// Sets `ranges`, and gives the file and line of the call, which a function leaves at 0.
+    /// Sets `code`, and gives the file and line of the call, which a function leaves at 0.
     fn read_attributes(&mut self, entry: &Abbreviation) -> Result<(u64, u64), Fault> {
         let (mut file, mut line) = (0, 0);
         let (mut start, mut end) = (None, None);
-        self.ranges.clear();
+        self.code.clear();
         for &specification in entry.attributes() {
             let attribute = self.entries.read_attribute_inline(specification)?;
             match attribute.name() {
@@ -136,16 +127,17 @@ impl<'a> CallReader<'a, '_> {
                 Some(length) => start.checked_add(length),
                 None => self.unit.attr_address(end)?,
             };
-            self.ranges.extend(end.filter(|&end| start < end).map(|end| start..end));
+            self.code.extend(end.map(|end| start..end));
         }
         Ok((file, line))
     }
 
     fn read_ranges(&mut self, list: AttributeValue<Reader<'a>>) -> Result<(), Fault> {
         let Some(mut ranges) = self.unit.attr_ranges(list)? else { return Ok(()) };
-        while let Some(range) = ranges.next()? {
+        // In two steps, since entries that give no range take time too.
+        while let Some(entry) = ranges.next_raw()? {
             self.allowance.spend(1)?;
-            self.ranges.push(range.begin..range.end);
+            self.code.extend(ranges.convert_raw(entry)?.map(|range| range.begin..range.end));
         }
         Ok(())
     }

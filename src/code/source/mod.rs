@@ -1,24 +1,25 @@
 //! The source lines that instructions come from, out of a code object's DWARF.
 //!
 //! The line table gives the innermost line of each instruction, and the tree of inlined calls the
-//! rest. Each is read in one pass into a list of [`Runs`].
+//! rest. Each is read in one pass, and marks the words of code that it covers.
 
-mod files;
 mod inlining;
+mod limits;
+mod line_table;
 mod lines;
-mod runs;
+mod words;
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 use gimli::{DwarfSections, EndianSlice, LittleEndian, Section, SectionId};
 use serde::Serialize;
 
 use super::{Function, Program};
-use crate::bytes::{ReadError, damaged};
-use files::Files;
-use runs::Runs;
+use crate::bytes::ReadError;
+use limits::{Allowance, Fault};
+use lines::UnitLines;
+use words::Words;
 
 type Reader<'a> = EndianSlice<'a, LittleEndian>;
 type Unit<'a> = gimli::UnitRef<'a, Reader<'a>>;
@@ -37,7 +38,7 @@ const SECTIONS: [SectionId; 9] = [
 ];
 
 /// One line of a source file. It displays as `file:line`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SourceLine {
@@ -53,32 +54,26 @@ impl fmt::Display for SourceLine {
     }
 }
 
-/// A line, with its file as an index of [`SourceMap::files`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Line {
-    pub file: u32,
-    /// 0 for code that belongs to no line.
-    pub number: u32,
+/// Where a word of code comes from, or an inlined call. [`NONE`] stands for no line, and for code
+/// that is not inlined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    /// An index of [`SourceMap::lines`].
+    pub line: u32,
+    /// The call that it is inlined with, as an index of [`SourceMap::calls`].
+    pub call: u32,
 }
 
-/// An index of [`SourceMap::calls`]. The first stands for code that is not inlined.
-pub(crate) type CallIndex = u32;
-
-/// A call that was inlined.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct InlinedCall {
-    pub line: Line,
-    /// The call that this one is inlined with. It comes earlier in the list.
-    pub outer: CallIndex,
-}
+/// The index of the first element of both lists, which means nothing.
+pub(crate) const NONE: u32 = 0;
 
 /// The source lines of some functions.
 #[derive(Debug)]
 pub struct SourceMap {
-    pub(crate) files: Vec<Arc<str>>,
-    pub(crate) calls: Vec<InlinedCall>,
-    lines: Runs<Line>,
-    inlining: Runs<CallIndex>,
+    pub(crate) lines: Vec<SourceLine>,
+    /// Each comes after the call that it is inlined with.
+    pub(crate) calls: Vec<Origin>,
+    words: Words,
 }
 
 impl Program {
@@ -86,50 +81,43 @@ impl Program {
     /// information. `None` if the code object has no line table.
     pub fn source_map(&self, functions: &[&Function]) -> Result<Option<SourceMap>, ReadError> {
         let image = self.image();
+        if !image.has_section(SectionId::DebugLine.name())? {
+            return Ok(None);
+        }
         let sections = DwarfSections::load(|id| match SECTIONS.contains(&id) {
             true => image.debug_section(id.name()),
             false => Ok(Default::default()),
         })?;
         let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, LittleEndian));
-        let map = SourceMap::read(&dwarf, &Wanted::new(functions), image.region().len());
-        map.map_err(|error| match error {
-            Fault::Dwarf(error) => damaged(format!("its debug information is not valid: {error}")),
-            Fault::Limit(what) => ReadError::Limit(format!("its debug information has {what}")),
-        })
+        Ok(SourceMap::read(&dwarf, functions, Allowance::for_file(image.region().len()))?)
     }
 }
 
 impl SourceMap {
     fn read(
         dwarf: &gimli::Dwarf<Reader<'_>>,
-        wanted: &Wanted,
-        file_size: u64,
+        functions: &[&Function],
+        mut allowance: Allowance,
     ) -> Result<Option<Self>, Fault> {
-        let mut allowance = Allowance::for_file(file_size);
-        let mut map = Self {
-            files: Vec::new(),
-            calls: vec![InlinedCall::default()],
-            lines: Runs::default(),
-            inlining: Runs::default(),
-        };
+        let (lines, calls) = (vec![SourceLine::default()], vec![Origin::default()]);
+        let mut map = Self { lines, calls, words: Words::of(functions) };
         let mut has_line_table = false;
         let mut headers = dwarf.units();
         while let Some(header) = headers.next()? {
             // Units may share their abbreviations and their line table, which are then read again.
             let abbreviations = dwarf.debug_abbrev.reader().len();
-            allowance.spend(abbreviations.saturating_sub(header.debug_abbrev_offset().0) as u64)?;
+            allowance.spend(abbreviations.saturating_sub(header.debug_abbrev_offset().0))?;
             let unit = dwarf.unit(header)?;
             let unit = unit.unit_ref(dwarf);
-            let Some(table) = &unit.line_program else { continue };
+            let Some(table) = &unit.unit.line_program else { continue };
             has_line_table = true;
-            allowance.spend(table.header().unit_length() as u64)?;
-            let files = Files::of_unit(unit, table.header(), &mut map.files, &mut allowance)?;
-            if lines::read(table.clone(), &files, wanted, &mut map.lines)? {
-                inlining::read(unit, &files, wanted, &mut map, &mut allowance)?;
+            allowance.spend(table.header().unit_length())?;
+
+            let mut lines = UnitLines::new(unit, table.header(), &mut map.lines);
+            if line_table::read(table.clone(), &mut lines, &mut map.words, &mut allowance)? {
+                inlining::read(unit, &mut lines, &mut map.calls, &mut map.words, &mut allowance)?;
             }
         }
-        map.lines.sort();
-        map.inlining.sort();
         Ok(has_line_table.then_some(map))
     }
 
@@ -138,71 +126,38 @@ impl SourceMap {
     ///
     /// `None` if the compiler gave it no line, or if this map was not made for `function`.
     pub fn at(&self, function: &Function, address: u64) -> Option<Vec<SourceLine>> {
-        let position = function.position_of(address);
-        let line = self.lines.at(position);
-        if line.number == 0 {
-            return None;
-        }
-        let frames = std::iter::once(line).chain(self.lines_of_calls(self.inlining.at(position)));
-        let with_path = |line: Line| SourceLine {
-            file: Arc::clone(&self.files[line.file as usize]),
-            line: line.number,
-        };
-        Some(frames.map(with_path).collect())
+        let origin = self.origins(function).at(address);
+        let lines = self.frames(origin).map(|line| self.lines[line as usize].clone());
+        (origin.line != NONE).then(|| lines.collect())
     }
 
-    /// The lines of `call` and of the calls around it, as far as they have any.
-    pub(crate) fn lines_of_calls(&self, mut call: CallIndex) -> impl Iterator<Item = Line> {
-        let next = move || {
-            let InlinedCall { line, outer } = self.calls[call as usize];
-            (std::mem::replace(&mut call, outer) != 0).then_some(line)
-        };
-        std::iter::from_fn(next).filter(|line| line.number != 0)
+    /// For asking about many of a function's instructions.
+    pub(crate) fn origins(&self, function: &Function) -> Origins<'_> {
+        Origins { start: function.address, words: self.words.of_function(function) }
+    }
+
+    /// The line of `origin` and those of the calls around it, as far as they have any.
+    pub(crate) fn frames(&self, origin: Origin) -> impl Iterator<Item = u32> {
+        let outer = |inner: &Origin| (inner.call != NONE).then(|| self.calls[inner.call as usize]);
+        std::iter::successors(Some(origin), outer)
+            .map(|each| each.line)
+            .filter(|&line| line != NONE)
     }
 }
 
-/// The positions of the functions whose lines are asked for, in order.
-struct Wanted(Vec<Range<u64>>);
-
-impl Wanted {
-    fn new(functions: &[&Function]) -> Self {
-        let mut ranges: Vec<_> = functions.iter().map(|function| function.positions()).collect();
-        ranges.sort_by_key(|range| range.start);
-        Self(ranges)
-    }
-
-    fn overlaps(&self, positions: &Range<u64>) -> bool {
-        let before_its_end = self.0.partition_point(|range| range.start < positions.end);
-        let overlaps =
-            self.0[..before_its_end].last().is_some_and(|range| range.end > positions.start);
-        // A linker moves the debug information of code that it dropped to 0, where the ELF header is.
-        overlaps && positions.start != 0
-    }
+/// Where the instructions of one function come from.
+#[derive(Clone, Copy)]
+pub(crate) struct Origins<'a> {
+    start: u64,
+    words: &'a [Origin],
 }
 
-enum Fault {
-    Dwarf(gimli::Error),
-    Limit(&'static str),
-}
-
-impl From<gimli::Error> for Fault {
-    fn from(error: gimli::Error) -> Self {
-        Self::Dwarf(error)
-    }
-}
-
-/// The work that is left, in bytes. Parts of DWARF can refer to the same data again and again.
-struct Allowance(u64);
-
-impl Allowance {
-    fn for_file(size: u64) -> Self {
-        const TIMES_THE_FILE: u64 = 128;
-        Self(size.saturating_mul(TIMES_THE_FILE))
-    }
-
+impl Origins<'_> {
+    /// What has no line has no call either.
     #[inline]
-    fn spend(&mut self, bytes: u64) -> Result<(), Fault> {
-        self.0 = self.0.checked_sub(bytes).ok_or(Fault::Limit("too many parts that overlap"))?;
-        Ok(())
+    pub fn at(&self, address: u64) -> Origin {
+        let word = address.wrapping_sub(self.start) / words::WORD_BYTES;
+        let Origin { line, call } = self.words.get(word as usize).copied().unwrap_or_default();
+        Origin { line, call: if line == NONE { NONE } else { call } }
     }
 }

@@ -112,6 +112,21 @@ impl Image {
     }
 }
 
+/// Gives a size to the kernels whose symbols state none. It reads nothing if all do.
+pub(super) fn measure_kernels(file: &ElfFile, object: &mut CodeObject) -> Result<()> {
+    if object.kernels.iter().all(|kernel| kernel.code_bytes.is_some()) {
+        return Ok(());
+    }
+    let Some(set) = object.target.processor().and_then(InstructionSet::of) else { return Ok(()) };
+    let extents = CodeSymbols::read(file)?.extents(&Bounds::new(&file.region, set))?;
+    let sizes: HashMap<_, _> =
+        extents.iter().map(|it| (it.name, it.bytes.end - it.bytes.start)).collect();
+    for kernel in object.kernels.iter_mut().filter(|kernel| kernel.code_bytes.is_none()) {
+        kernel.code_bytes = sizes.get(&Some(kernel.symbol().as_bytes())).copied();
+    }
+    Ok(())
+}
+
 /// A function's place in the file.
 struct Extent<'a> {
     name: Option<&'a [u8]>,

@@ -125,7 +125,7 @@ impl<'a, L: Listener> Line<'a, L> {
 
     #[inline]
     fn digits(&mut self, number: u64) {
-        match SMALL_NUMBERS.get(number as usize) {
+        match small_digits(number) {
             Some(digits) => self.put(digits, digits[3].into()),
             None => self.many_digits(number),
         }
@@ -166,8 +166,14 @@ impl<'a, L: Listener> Line<'a, L> {
     }
 }
 
+/// The digits of a number below 1,000, with their count in the last byte.
 #[inline]
-fn hex_digits(number: u32) -> [u8; 8] {
+pub fn small_digits(number: u64) -> Option<&'static [u8; 4]> {
+    SMALL_NUMBERS.get(usize::try_from(number).ok()?)
+}
+
+#[inline]
+pub fn hex_digits(number: u32) -> [u8; 8] {
     let pairs = number.to_be_bytes().map(|byte| HEX_PAIRS[usize::from(byte)]);
     *pairs.as_flattened().first_chunk().expect("four pairs")
 }

@@ -1,5 +1,6 @@
 //! An instruction's text, as LLVM 22 prints it.
 
+mod cache;
 mod constants;
 mod immediates;
 mod line;
@@ -12,7 +13,9 @@ use super::table::{Candidate, first_bits, word};
 use super::{Instruction, Opcode, Register};
 use line::{Line, Listener, Styled};
 
+pub(crate) use cache::TextCache;
 pub use line::TextBuffer;
+pub(crate) use line::{hex_digits, small_digits};
 
 /// What a piece of an instruction's text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,0 +1,54 @@
+use std::path::PathBuf;
+
+use crate::cli::console::Console;
+use crate::cli::render::disasm::{self, Style};
+use crate::cli::request_args::{ReadArgs, inputs};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  isa-info disasm libfoo.so --kernel 'gemm<float, *>' --target gfx942
+  isa-info disasm torch-*.whl --uses 'v_mfma*fp8*' --color always | less -R
+  isa-info disasm kernel.hsaco --format jsonl")]
+pub struct Args {
+    /// Built files, archives, packages or folders; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to print the code
+    #[arg(long, short, default_value = "human", ignore_case = true)]
+    format: Format,
+    /// Keep only kernels that have such an instruction, in their own code or in a callee's
+    #[arg(long, short, value_name = "PATTERN")]
+    uses: Vec<String>,
+    /// Show each instruction's machine code beside it
+    #[arg(long, short, conflicts_with = "format")]
+    encoding: bool,
+    /// Leave out source lines, and read no debug information
+    #[arg(long)]
+    no_source: bool,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "text")]
+    Human,
+    Json,
+    Jsonl,
+}
+
+pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    let request = args.read.request(console)?.uses(&args.uses)?;
+    let style = match args.format {
+        Format::Human => Style::Listing { look: console.look, with_encoding: args.encoding },
+        Format::Json => Style::Json,
+        Format::Jsonl => Style::JsonLines,
+    };
+    let (summary, listed) =
+        disasm::write(&mut console.out, style, &request, inputs(&args.paths), !args.no_source);
+    console.report_scan(&summary);
+    if listed? == 0 {
+        console.report_nothing(summary.nothing());
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! Machine code as text, for people and as JSON.
+//!
+//! A scan's workers open each code object as a [`Subject`]. Its functions are then written a few at
+//! a time by the threads of a [`Relay`], since a listing is ten times as large as its code.
+
+mod branches;
+mod json;
+mod listing;
+mod margin;
+mod page;
+mod relay;
+mod source;
+mod subject;
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use json::{FunctionList, InstructionLine};
+use page::{Buffer, Page};
+use relay::{Piece, Relay};
+pub use subject::{Subject, scanner_for};
+
+use super::Look;
+use crate::Request;
+use crate::instruction::TextCache;
+use crate::render::json::ListWriter;
+use crate::scan::{Input, Problem, ReadError, Summary};
+
+/// About how much code one thread takes at a time.
+const PART_BYTES: u64 = 64 << 10;
+
+#[derive(Clone, Copy)]
+pub enum Style {
+    Listing { look: Look, with_encoding: bool },
+    Json,
+    JsonLines,
+}
+
+/// Some functions of a subject, by their places in its list.
+struct Part {
+    subject: Arc<Subject>,
+    functions: Range<usize>,
+}
+
+impl Style {
+    /// Writes nothing if it fails.
+    fn write_function(
+        self,
+        page: &mut Page<'_>,
+        subject: &Subject,
+        index: usize,
+    ) -> Result<(), ReadError> {
+        let body = subject.program.read(subject.function(index))?;
+        let code = branches::Decoded::of(&body)?;
+        match self {
+            Self::Listing { look, with_encoding } => {
+                let mut margins: Vec<Box<dyn margin::Margin>> = Vec::new();
+                if with_encoding {
+                    margins.push(Box::new(margin::Encoding::of(&code.instructions)));
+                }
+                listing::write(page, look, subject, &code, &mut margins)
+            }
+            Self::Json => json::write_function(page, subject, &code),
+            Self::JsonLines => json::write_lines(page, subject, &code),
+        }
+        Ok(())
+    }
+
+    /// One function, as the command prints it.
+    pub fn text_of(self, subject: &Subject, index: usize) -> Result<Vec<u8>, Problem> {
+        let mut text = Vec::new();
+        let mut gather = |buffer: &mut Buffer, used: usize| text.extend_from_slice(&buffer[..used]);
+        let mut texts = TextCache::default();
+        let mut page = Page::new(page::new_buffer(), &mut texts, &mut gather);
+        self.write_function(&mut page, subject, index).map_err(|cause| subject.problem(cause))?;
+        page.finish();
+        Ok(text)
+    }
+}
+
+/// Writes the code that `request` selects. Gives the scan's summary, with what could not be listed
+/// among its problems, and the number of functions.
+pub fn write(
+    out: &mut dyn Write,
+    style: Style,
+    request: &Request,
+    inputs: Vec<Input>,
+    with_source: bool,
+) -> (Summary, io::Result<usize>) {
+    let write_part = |part: Part, page: &mut Page<'_>| {
+        let failed = part
+            .functions
+            .filter_map(|index| style.write_function(page, &part.subject, index).err());
+        failed.last().map(|cause| part.subject.problem(cause))
+    };
+    let (mut list, mut unlisted) = (ListWriter::new("functions"), Vec::new());
+    let mut write_piece = |piece: Piece<'_, Option<Problem>>| match (piece, style) {
+        (Piece::Text(text), Style::Json) => list.write_part(out, text),
+        (Piece::Text(text), Style::Listing { .. } | Style::JsonLines) => out.write_all(text),
+        (Piece::Done(problem), _) => {
+            unlisted.extend(problem);
+            Ok(())
+        }
+    };
+
+    let (mut functions, mut unopened) = (0, Vec::new());
+    let threads = || request.reading.threads();
+    let (mut summary, written) = Relay::run(&threads, &write_part, &mut write_piece, |relay| {
+        let open = |object| Subject::open(&object, request, with_source);
+        let (summary, written) =
+            scanner_for(request).try_stream(inputs, open, |(subject, problems)| {
+                unopened.extend(problems);
+                let Some(subject) = subject.map(Arc::new) else { return Ok(()) };
+                functions += subject.len();
+                parts(&subject).try_for_each(|(part, bytes)| relay.submit(part, bytes))
+            });
+        (summary, written.and_then(|()| relay.finish()))
+    });
+    summary.problems.extend(unopened.into_iter().chain(unlisted));
+    let written = written.and_then(|()| match style {
+        Style::Json => list.finish(out, &summary),
+        Style::Listing { .. } | Style::JsonLines => Ok(()),
+    });
+    (summary, written.map(|()| functions))
+}
+
+/// Each with the bytes of its code.
+fn parts(subject: &Arc<Subject>) -> impl Iterator<Item = (Part, u64)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let (start, mut bytes) = (end, 0);
+        while end < subject.len() && bytes < PART_BYTES {
+            bytes += subject.function(end).size;
+            end += 1;
+        }
+        (start < end).then(|| (Part { subject: Arc::clone(subject), functions: start..end }, bytes))
+    })
+}

@@ -1,0 +1,95 @@
+//! What is to be listed of one code object.
+
+use super::source::Sources;
+use crate::Request;
+use crate::code::{CodeError, Function, Program};
+use crate::code_object::Depth;
+use crate::isa::Target;
+use crate::scan::{Location, Object, Place, Problem, ReadError, Scanner};
+
+/// The chosen functions of one code object, with all that their listing needs.
+pub struct Subject {
+    location: Location,
+    pub(super) place: Place,
+    pub(super) target: Target,
+    pub(super) program: Program,
+    /// Their indexes in the program.
+    chosen: Vec<usize>,
+    pub(super) sources: Option<Sources>,
+}
+
+/// A scanner that reads no more than [`Subject::open`] needs.
+pub fn scanner_for(request: &Request) -> Scanner {
+    let depth = if request.selection().picks_kernels() { Depth::Kernels } else { Depth::Headers };
+    Scanner::for_request(request).depth(depth).for_decoding()
+}
+
+impl Subject {
+    /// The kernels that `request` picks and their callees, or else all functions. Beside them is
+    /// what could not be read.
+    pub fn open(
+        object: &Object,
+        request: &Request,
+        with_source: bool,
+    ) -> (Option<Self>, Vec<Problem>) {
+        let picks_kernels = request.selection().picks_kernels();
+        if picks_kernels && object.code.kernels.is_empty() {
+            return (None, Vec::new());
+        }
+        let problem = |cause| Problem { location: object.location.clone(), cause };
+        let program = match Program::of(object) {
+            Ok(program) => program,
+            Err(CodeError::Read(cause)) => return (None, vec![problem(cause)]),
+            // The scan reports these.
+            Err(CodeError::UnknownInstructions(_)) => return (None, Vec::new()),
+        };
+
+        let mut faults = Vec::new();
+        let functions = match picks_kernels {
+            true => with_callees(&program, object, &mut faults),
+            false => program.functions().iter().collect(),
+        };
+        let map = if with_source { program.source_map(&functions) } else { Ok(None) };
+        let sources = map.map_err(|cause| faults.push(cause)).ok().flatten().map(Sources::new);
+        let subject = Self {
+            location: object.location.clone(),
+            place: object.location.place(),
+            target: object.code.target,
+            chosen: functions.iter().map(|function| function.index).collect(),
+            program,
+            sources,
+        };
+        (Some(subject), faults.into_iter().map(problem).collect())
+    }
+
+    /// The number of functions.
+    pub fn len(&self) -> usize {
+        self.chosen.len()
+    }
+
+    pub(super) fn function(&self, index: usize) -> &Function {
+        &self.program.functions()[self.chosen[index]]
+    }
+
+    pub(super) fn problem(&self, cause: ReadError) -> Problem {
+        Problem { location: self.location.clone(), cause }
+    }
+}
+
+fn with_callees<'a>(
+    program: &'a Program,
+    object: &Object,
+    faults: &mut Vec<ReadError>,
+) -> Vec<&'a Function> {
+    let mut kernels = Vec::new();
+    for kernel in &object.code.kernels {
+        kernels.extend(program.function_of(kernel).map_err(|cause| faults.push(cause)));
+    }
+    match program.reach(kernels.iter().copied()) {
+        Ok(reach) => reach.functions,
+        Err(cause) => {
+            faults.push(cause);
+            kernels
+        }
+    }
+}
