@@ -12,6 +12,7 @@ The classes of the results are in `isa_info.records`.
 
 from . import records
 from ._native import (
+    Function,
     Kernel,
     Occupancy,
     __version__,
@@ -21,6 +22,7 @@ from ._native import (
     demangle,
     devices,
     diff,
+    disasm,
     instruction,
     kernels,
     lint,
@@ -51,6 +53,7 @@ __all__ = [
     "BaselineError",
     "ConfigError",
     "Error",
+    "Function",
     "Kernel",
     "MissingFileError",
     "NothingToExamineError",
@@ -64,6 +67,7 @@ __all__ = [
     "demangle",
     "devices",
     "diff",
+    "disasm",
     "instruction",
     "kernels",
     "lint",

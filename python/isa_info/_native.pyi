@@ -11,8 +11,10 @@ from .records import (
     Calculation,
     Capability,
     CompatReport,
+    DecodedInstruction,
     Device,
     DiffReport,
+    FunctionHead,
     InstructionList,
     KernelRecord,
     LintReport,
@@ -23,6 +25,7 @@ from .records import (
 )
 
 __all__ = [
+    "Function",
     "Kernel",
     "Occupancy",
     "__version__",
@@ -32,6 +35,7 @@ __all__ = [
     "demangle",
     "devices",
     "diff",
+    "disasm",
     "instruction",
     "kernels",
     "lint",
@@ -85,6 +89,11 @@ class Kernel(KernelRecord):
     def advice(self) -> str | None: ...
     def explain(self) -> str: ...
 
+@final
+class Function(FunctionHead):
+    @property
+    def instructions(self) -> list[DecodedInstruction]: ...
+
 def processor(name: _Name) -> Processor: ...
 def processors(
     *, family: _Texts | None = None, feature: _Texts | None = None
@@ -116,8 +125,16 @@ def kernels(
     *,
     device: _Name | None = None,
     override: str | None = None,
+    uses: _Texts | None = None,
     **options: Unpack[_Options],
 ) -> list[Kernel]: ...
+def disasm(
+    source: _Source,
+    *,
+    uses: _Texts | None = None,
+    no_source: bool = False,
+    **options: Unpack[_Options],
+) -> list[Function]: ...
 def demangle(name: str) -> str: ...
 def lint(
     source: _Source,

@@ -1315,6 +1315,166 @@ class KernelRecord(Record):
         return self._fields["uses_dynamic_stack"]
 
 
+class FunctionHead(Record):
+    """A kernel, or a function that kernels call, apart from its code."""
+
+    @property
+    def file(self) -> str:
+        """The input file."""
+        return self._fields["file"]
+
+    @property
+    def member(self) -> str | None:
+        """The binary's path inside that file, if it is an archive or package."""
+        return self._fields["member"]
+
+    @property
+    def name(self) -> str:
+        """The mangled name. Where that was stripped, `sub_` and the address in hexadecimal."""
+        return self._fields["name"]
+
+    @property
+    def demangled_name(self) -> str:
+        """The name for people, without the return type and parameters."""
+        return self._fields["demangled_name"]
+
+    @property
+    def target(self) -> str:
+        """What its code object is for."""
+        return self._fields["target"]
+
+    @property
+    def is_kernel(self) -> bool:
+        """Whether it can be launched."""
+        return self._fields["is_kernel"]
+
+    @property
+    def address(self) -> int:
+        """That of its first instruction; in an unlinked object, the offset in its section."""
+        return self._fields["address"]
+
+    @property
+    def bytes(self) -> int:
+        """The length of its code."""
+        return self._fields["bytes"]
+
+    @property
+    def wave_size(self) -> int | None:
+        """Null if no kernel tells; the code is then read for the processor's default."""
+        return self._fields["wave_size"]
+
+
+class SourceLine(Record):
+    """One line of a source file. It displays as `file:line`."""
+
+    @property
+    def file(self) -> str:
+        """The path as the compiler saw it, joined to the folder that it ran in."""
+        return self._fields["file"]
+
+    @property
+    def line(self) -> int:
+        """The line's number, from 1."""
+        return self._fields["line"]
+
+
+class DecodedInstruction(Record):
+    """One instruction, or a word of data where the code is not valid."""
+
+    _nested = {
+        "source": SourceLine,
+    }
+    _shown = ["address", "text"]
+
+    @property
+    def address(self) -> int:
+        """Where it starts, as llvm-objdump gives it."""
+        return self._fields["address"]
+
+    @property
+    def bytes(self) -> int:
+        """Its length."""
+        return self._fields["bytes"]
+
+    @property
+    def text(self) -> str:
+        """As LLVM 22 prints it."""
+        return self._fields["text"]
+
+    @property
+    def branch_target(self) -> int | None:
+        """The address that it jumps to or calls, if it does and that is known."""
+        return self._fields["branch_target"]
+
+    @property
+    def callee(self) -> str | None:
+        """The mangled name of the function that it calls or jumps to, if it does and that is
+        known."""
+        return self._fields["callee"]
+
+    @property
+    def source(self) -> list[SourceLine] | None:
+        """Its line, and then those of the calls that it is inlined with; None if it has none."""
+        return self._fields["source"]
+
+
+class FunctionRecord(Record):
+    """A kernel, or a function that kernels call, with its code."""
+
+    _nested = {
+        "instructions": DecodedInstruction,
+    }
+
+    @property
+    def file(self) -> str:
+        """The input file."""
+        return self._fields["file"]
+
+    @property
+    def member(self) -> str | None:
+        """The binary's path inside that file, if it is an archive or package."""
+        return self._fields["member"]
+
+    @property
+    def name(self) -> str:
+        """The mangled name. Where that was stripped, `sub_` and the address in hexadecimal."""
+        return self._fields["name"]
+
+    @property
+    def demangled_name(self) -> str:
+        """The name for people, without the return type and parameters."""
+        return self._fields["demangled_name"]
+
+    @property
+    def target(self) -> str:
+        """What its code object is for."""
+        return self._fields["target"]
+
+    @property
+    def is_kernel(self) -> bool:
+        """Whether it can be launched."""
+        return self._fields["is_kernel"]
+
+    @property
+    def address(self) -> int:
+        """That of its first instruction; in an unlinked object, the offset in its section."""
+        return self._fields["address"]
+
+    @property
+    def bytes(self) -> int:
+        """The length of its code."""
+        return self._fields["bytes"]
+
+    @property
+    def wave_size(self) -> int | None:
+        """Null if no kernel tells; the code is then read for the processor's default."""
+        return self._fields["wave_size"]
+
+    @property
+    def instructions(self) -> list[DecodedInstruction]:
+        return self._fields["instructions"]
+
+
 class Place(Record):
     """A binary on disk or inside an archive. It displays as `torch.whl >
     torch/lib/libtorch_hip.so`."""

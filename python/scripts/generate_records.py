@@ -35,6 +35,7 @@ SHOWN = {
     "AddedKernel": [*KERNEL, "renamed_from"],
     "Calculation": ["processor", "waves_per_simd", "limiters"],
     "Capability": ["name", "meaning"],
+    "DecodedInstruction": ["address", "text"],
     "Device": ["node", "target", "product", "compute_units"],
     "DiffReport": ["regression", "changed", "added", "removed", "unchanged"],
     "Finding": ["rule", "level", "target", "kernel", "message"],

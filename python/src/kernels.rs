@@ -1,25 +1,24 @@
 //! `kernels` and `demangle`.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use isa_info::Request;
 use isa_info::cli::frontend::{explain_kernel, field, override_warnings};
-use isa_info::scan::{KernelRecord, Nothing, Object, Scanner, Summary};
+use isa_info::scan::{KernelRecord, Object, Scanner, Summary};
 use isa_info::text::printable;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use crate::compat::named;
-use crate::errors::{bad_value, ensure_complete, ensure_examined, warn_of_gaps};
+use crate::disasm::lacks_code;
+use crate::errors::{bad_name, bad_value, ensure_complete, ensure_examined, warn_of_gaps};
 use crate::field::{Reduced, View};
 use crate::record::{nested, plain};
 use crate::request::request;
+use crate::signals::Signals;
 use crate::source::Source;
-use crate::values::{Named, Override};
+use crate::values::{Named, Override, Texts};
 
-/// Each look for Ctrl-C has to wait for the GIL.
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 const REPR_NAME_WIDTH: usize = 60;
 
 /// Every kernel in `source`, once for each target, with its resources and occupancy.
@@ -30,6 +29,9 @@ const REPR_NAME_WIDTH: usize = 60;
 /// else the nearest isa-info.toml, unless `no_config`. `compile=True` lowers IR, bitcode and
 /// assembly with `clang`. `jobs` sets the threads; the GIL is released.
 ///
+/// `uses` keeps kernels that have such an instruction, in their own code or in a callee's: a
+/// mnemonic, a glob such as "v_mfma*fp8*", or a list of which any one is enough.
+///
 /// `device` keeps what that GPU would load, under any `override` such as "11.0.0", and gives
 /// the occupancy on the real chip. Instructions that the chip would get wrong give a UserWarning.
 ///
@@ -37,12 +39,13 @@ const REPR_NAME_WIDTH: usize = 60;
 /// Code without figures, such as bitcode, gives an UnexaminedWarning, or a
 /// NothingToExamineError where there is no machine code beside it.
 #[pyfunction]
-#[pyo3(signature = (source, *, device=None, r#override=None, **options))]
+#[pyo3(signature = (source, *, device=None, r#override=None, uses=None, **options))]
 pub fn kernels<'py>(
     py: Python<'py>,
     source: Source,
     device: Option<Named>,
     r#override: Option<Override>,
+    uses: Option<Texts>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyList>> {
     let target = options.map(|all| all.get_item("target")).transpose()?.flatten();
@@ -55,11 +58,11 @@ pub fn kernels<'py>(
         (Some(Named(gpu)), version) => named(&[gpu], version)?.pop(),
     };
     let request = request("kernels", options)?.device(device);
+    let request = request.uses(uses.unwrap_or_default().0).map_err(bad_name)?;
     let (kernels, summary) = py.detach(|| read(&source, &request))?;
     let kernels = PyList::new(py, kernels)?;
     ensure_complete(&[&summary], &kernels)?;
-    let lacks_figures = |why: &Nothing| matches!(why, Nothing::NoMachineCode { .. });
-    ensure_examined(summary.nothing().filter(lacks_figures), &summary)?;
+    ensure_examined(summary.nothing().filter(lacks_code), &summary)?;
     warn_of_gaps(py, &summary)?;
     for text in py.detach(|| override_warnings(&request, source.inputs())) {
         py.import("warnings")?.call_method1("warn", (printable(&text),))?;
@@ -68,16 +71,12 @@ pub fn kernels<'py>(
 }
 
 fn read(source: &Source, request: &Request) -> PyResult<(Vec<Kernel>, Summary)> {
-    let (mut kernels, mut looked) = (Vec::new(), Instant::now());
+    let (mut kernels, mut signals) = (Vec::new(), Signals::new());
     let records = |object: Object| request.records(&object).collect();
     let (summary, result) =
         Scanner::for_request(request).try_stream(source.inputs(), records, |all| {
             kernels.extend(Kernel::each(all));
-            if looked.elapsed() > SIGNAL_INTERVAL {
-                Python::attach(|py| py.check_signals())?;
-                looked = Instant::now();
-            }
-            Ok(())
+            signals.check()
         });
     result.map(|()| (kernels, summary))
 }

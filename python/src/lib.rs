@@ -5,6 +5,7 @@ mod calculator;
 mod compat;
 mod database;
 mod diff;
+mod disasm;
 mod errors;
 mod field;
 mod kernels;
@@ -12,6 +13,7 @@ mod lint;
 mod machine;
 mod record;
 mod request;
+mod signals;
 mod source;
 mod values;
 
@@ -45,6 +47,7 @@ mod _native {
         compat::{compat, support_matrix},
         database::{capabilities, instruction, processor, processors, products},
         diff::diff,
+        disasm::{Function, disasm},
         kernels::{Kernel, demangle, kernels},
         lint::lint,
         machine::{devices, machine},
@@ -54,6 +57,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::field::add_properties::<Function>(module.py())?;
         crate::field::add_properties::<Kernel>(module.py())?;
         crate::field::add_properties::<Occupancy>(module.py())?;
         module.add("__version__", env!("CARGO_PKG_VERSION"))

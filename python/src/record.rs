@@ -1,7 +1,8 @@
 //! Serde types as the classes in `isa_info.records`.
 
 use isa_info::cli::frontend::{
-    Calculation, CapabilityList, DiffReport, InstructionList, ProcessorList, ProductList,
+    Calculation, CapabilityList, DiffReport, FunctionHead, FunctionRecord, InstructionList,
+    ProcessorList, ProductList,
 };
 use isa_info::{compat, device, lint, scan};
 use pyo3::prelude::*;
@@ -52,6 +53,8 @@ records! {
     "InstructionList": InstructionList,
     "Calculation": Calculation,
     "KernelRecord": scan::KernelRecord,
+    "FunctionHead": FunctionHead,
+    "FunctionRecord": FunctionRecord,
     "LintReport": lint::LintReport,
     "BaselineUpdate": isa_info::diff::BaselineUpdate,
     "DiffReport": DiffReport<'_>,

@@ -139,6 +139,13 @@ impl Program {
             .map(|label| (function.address_of(label.position), &*label.name))
     }
 
+    /// Copies the code object into memory, and lets go of the input.
+    pub(crate) fn load(&mut self) -> Result<(), ReadError> {
+        let bytes = self.region.read(0, self.region.len(), "the code object")?.into_owned();
+        self.region = Region::of_bytes(bytes);
+        Ok(())
+    }
+
     pub(super) fn image(&self) -> Image {
         Image::new(self.region.clone())
     }

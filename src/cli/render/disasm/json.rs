@@ -3,6 +3,7 @@
 //! Instructions are written by hand, since serde would spend ten times as long on them. The types
 //! here give their schemas, and a test holds the output to those.
 
+use std::fmt;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -14,6 +15,7 @@ use crate::code::{Function, JumpTarget, NONE, SourceLine};
 use crate::code_object::demangle;
 use crate::isa::{Target, WaveSize};
 use crate::scan::{Place, Summary};
+use crate::text::count;
 
 /// The JSON of `disasm`.
 #[derive(Serialize, JsonSchema)]
@@ -31,6 +33,7 @@ pub struct FunctionRecord {
     instructions: Vec<DecodedInstruction>,
 }
 
+/// A kernel, or a function that kernels call, apart from its code.
 #[derive(Serialize, JsonSchema)]
 pub struct FunctionHead {
     #[serde(flatten)]
@@ -88,7 +91,7 @@ struct DecodedInstruction {
 }
 
 impl FunctionHead {
-    pub fn new(subject: &Subject, function: &Function) -> Self {
+    pub(super) fn new(subject: &Subject, function: &Function) -> Self {
         Self {
             place: subject.place.clone(),
             name: function.name.clone(),
@@ -102,7 +105,15 @@ impl FunctionHead {
     }
 }
 
-pub fn text_of(value: &impl Serialize) -> String {
+impl fmt::Display for FunctionHead {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NAME_WIDTH: usize = 60;
+        let name = demangle(&self.name).shortened(NAME_WIDTH);
+        write!(f, "{name} for {}, {}", self.target, count(self.bytes, "byte"))
+    }
+}
+
+fn text_of(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("these types have only text as keys")
 }
 

@@ -16,10 +16,10 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use json::{FunctionList, InstructionLine};
+pub use json::{FunctionHead, FunctionList, FunctionRecord, InstructionLine};
 use page::{Buffer, Page};
 use relay::{Piece, Relay};
-pub use subject::{Subject, scanner_for};
+pub use subject::Subject;
 
 use super::Look;
 use crate::Request;
@@ -66,16 +66,28 @@ impl Style {
         }
         Ok(())
     }
+}
 
-    /// One function, as the command prints it.
-    pub fn text_of(self, subject: &Subject, index: usize) -> Result<Vec<u8>, Problem> {
+impl Subject {
+    /// The listing of the function at `index`, without colour.
+    pub fn listing(&self, index: usize) -> Result<String, Problem> {
+        self.text(Style::Listing { look: Look::default(), with_encoding: false }, index)
+    }
+
+    /// The [`FunctionRecord`] of the function at `index`, as JSON.
+    pub fn json(&self, index: usize) -> Result<String, Problem> {
+        self.text(Style::Json, index)
+    }
+
+    fn text(&self, style: Style, index: usize) -> Result<String, Problem> {
         let mut text = Vec::new();
         let mut gather = |buffer: &mut Buffer, used: usize| text.extend_from_slice(&buffer[..used]);
         let mut texts = TextCache::default();
         let mut page = Page::new(page::new_buffer(), &mut texts, &mut gather);
-        self.write_function(&mut page, subject, index).map_err(|cause| subject.problem(cause))?;
+        style.write_function(&mut page, self, index).map_err(|cause| self.problem(cause))?;
         page.finish();
-        Ok(text)
+        // Without what parts it from its neighbours.
+        Ok(String::from_utf8_lossy(&text).trim_matches([',', '\n']).into())
     }
 }
 
@@ -109,7 +121,7 @@ pub fn write(
     let (mut summary, written) = Relay::run(&threads, &write_part, &mut write_piece, |relay| {
         let open = |object| Subject::open(&object, request, with_source);
         let (summary, written) =
-            scanner_for(request).try_stream(inputs, open, |(subject, problems)| {
+            Subject::scanner(request).try_stream(inputs, open, |(subject, problems)| {
                 unopened.extend(problems);
                 let Some(subject) = subject.map(Arc::new) else { return Ok(()) };
                 functions += subject.len();

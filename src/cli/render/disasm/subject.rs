@@ -1,5 +1,6 @@
 //! What is to be listed of one code object.
 
+use super::FunctionHead;
 use super::source::Sources;
 use crate::Request;
 use crate::code::{CodeError, Function, Program};
@@ -18,16 +19,17 @@ pub struct Subject {
     pub(super) sources: Option<Sources>,
 }
 
-/// A scanner that reads no more than [`Subject::open`] needs.
-pub fn scanner_for(request: &Request) -> Scanner {
-    let depth = if request.selection().picks_kernels() { Depth::Kernels } else { Depth::Headers };
-    Scanner::for_request(request).depth(depth).for_decoding()
-}
-
 impl Subject {
+    /// A scanner that reads no more than a subject needs.
+    pub fn scanner(request: &Request) -> Scanner {
+        let depth =
+            if request.selection().picks_kernels() { Depth::Kernels } else { Depth::Headers };
+        Scanner::for_request(request).depth(depth).for_decoding()
+    }
+
     /// The kernels that `request` picks and their callees, or else all functions. Beside them is
     /// what could not be read.
-    pub fn open(
+    pub(super) fn open(
         object: &Object,
         request: &Request,
         with_source: bool,
@@ -62,8 +64,29 @@ impl Subject {
         (Some(subject), faults.into_iter().map(problem).collect())
     }
 
+    /// The same with a copy of the code, so that it keeps no file open.
+    pub fn load(
+        object: &Object,
+        request: &Request,
+        with_source: bool,
+    ) -> (Option<Self>, Vec<Problem>) {
+        let (mut subject, mut problems) = Self::open(object, request, with_source);
+        if let Some(Err(problem)) =
+            subject.as_mut().map(|it| it.program.load().map_err(|cause| it.problem(cause)))
+        {
+            problems.push(problem);
+            subject = None;
+        }
+        (subject, problems)
+    }
+
+    /// What is known of each function without decoding it.
+    pub fn heads(&self) -> impl Iterator<Item = FunctionHead> {
+        (0..self.len()).map(|index| FunctionHead::new(self, self.function(index)))
+    }
+
     /// The number of functions.
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.chosen.len()
     }
 
