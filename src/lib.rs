@@ -35,6 +35,7 @@
 //! | choose targets, kernels and launches | [`Request`] | `read` |
 //! | get at a code object's bytes and sections | [`scan::Object::image`] | `read` |
 //! | follow a kernel's instructions, calls and source lines | [`code::Program`] | `code` with `read` |
+//! | find a kernel's loops, spills and live registers | [`analysis::Analyzer`] | `code` with `read` |
 //! | lint in a `build.rs` | [`build_script::Lint`] | `lint` |
 //! | lint, compare builds, check loading | [`lint::Linter`], [`diff::compare`], [`compat::Check`] | `lint` |
 //! | write JSON or SARIF | [`render`] | `render` |
@@ -73,6 +74,9 @@ mod container;
 
 #[cfg(all(feature = "code", feature = "read"))]
 pub mod code;
+
+#[cfg(all(feature = "code", feature = "read"))]
+pub mod analysis;
 
 #[cfg(feature = "lint")]
 mod atomic_file;

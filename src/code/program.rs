@@ -95,6 +95,10 @@ impl Program {
         self.functions.iter().filter(move |it| it.is_kernel() && it.wave_size == Some(size))
     }
 
+    pub(crate) fn processor(&self) -> &'static Processor {
+        self.processor
+    }
+
     /// The instructions of its processor.
     pub fn instruction_set(&self) -> InstructionSet {
         self.set

@@ -45,6 +45,9 @@ pub struct Descriptor {
     pub rsrc2: u32,
     /// The raw `COMPUTE_PGM_RSRC3`, from code object v3.
     pub rsrc3: Option<u32>,
+    /// Whether `s[0:3]` start as a buffer descriptor of scratch memory.
+    #[serde(skip)]
+    pub(crate) has_scratch_buffer: bool,
 }
 
 impl Descriptor {
@@ -92,6 +95,7 @@ impl Descriptor {
             rsrc1,
             rsrc2,
             rsrc3,
+            has_scratch_buffer: bit(properties, 0),
         })
     }
 

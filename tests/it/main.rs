@@ -3,6 +3,8 @@
 mod accept;
 mod advice;
 mod agreement;
+mod analysis;
+mod analysis_cases;
 mod baseline;
 mod build;
 mod by_products;

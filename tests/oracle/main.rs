@@ -1,5 +1,8 @@
 //! Comparisons with LLVM and with reference data. They fail when their input is missing.
 
+mod analysis;
+#[path = "../it/analysis_cases.rs"]
+mod analysis_cases;
 #[allow(dead_code, reason = "this suite uses only part of it")]
 #[path = "../it/build.rs"]
 mod build;

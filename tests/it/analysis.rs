@@ -1,0 +1,104 @@
+//! Loops, spills, idioms and liveness, on kernels whose answers LLVM has given.
+
+use std::collections::BTreeMap;
+
+use isa_info::analysis::{KernelAnalysis, Mix, SpilledRegisters, Unknown};
+
+use crate::analysis_cases::{analyses, cases};
+use crate::support::fixtures;
+
+fn analysis_of(file: &str, kernel: &str) -> KernelAnalysis {
+    let mut all = analyses(&fixtures().join(file)).into_iter();
+    all.find(|(record, _)| record.demangled().name() == kernel).unwrap().1
+}
+
+#[test]
+fn the_cases_that_have_a_fixture() {
+    let (mut files, mut checked) = (BTreeMap::new(), 0);
+    for case in cases().iter().filter(|case| ["", "-gline-tables-only"].contains(&&*case.flags)) {
+        let name = case.file.replace(".hip", &format!("-{}.co", case.target));
+        let path = fixtures().join("analysis").join(&name);
+        if path.exists() {
+            case.check(files.entry(name).or_insert_with(|| analyses(&path)));
+            checked += 1;
+        }
+    }
+    assert!(checked > 130, "{checked}");
+}
+
+#[test]
+fn only_a_build_without_optimisation_is_called_so() {
+    for (file, expected) in [("loops-gfx90a-O0.co", true), ("targets-gfx942.co", false)] {
+        for (record, analysis) in analyses(&fixtures().join("analysis").join(file)) {
+            assert_eq!(analysis.unoptimized, expected, "{}", record.name);
+        }
+    }
+}
+
+#[test]
+fn the_mix_adds_up_and_no_peak_exceeds_the_count() {
+    let total = |mix: Mix| {
+        let memory = mix.loads.total() + mix.stores.total() + mix.atomics + mix.scratch;
+        mix.matrix + mix.vector + mix.scalar + mix.lds + memory + mix.other
+    };
+    for file in ["spills-gfx90a.co", "spills-gfx1100.co", "findings-gfx942.co"] {
+        for (record, analysis) in analyses(&fixtures().join("analysis").join(file)) {
+            let called: u32 = analysis.callees.iter().map(|it| it.instructions).sum();
+            assert_eq!(total(analysis.mix), analysis.instructions + called);
+            assert!(analysis.loops.iter().all(|it| total(it.mix) == it.instructions));
+            let live: u32 = analysis.pressure.unwrap().values.iter().map(|it| it.count).sum();
+            assert_eq!(Some(live), analysis.peak_vgprs);
+            assert!(analysis.peak_vgprs <= record.vgpr_count, "{}", record.name);
+        }
+    }
+}
+
+#[test]
+fn a_loop_has_the_line_of_its_statement() {
+    let source = include_str!("../fixtures/src/analysis/loops.hip");
+    let analysis = analysis_of("analysis/loops-gfx942.co", "nested");
+    let lines = analysis.loops.iter().map(|it| it.site.source.as_ref().unwrap()[0].line);
+    let statements: Vec<_> =
+        lines.map(|line| source.lines().nth(line as usize - 1).unwrap()).collect();
+    assert!(
+        statements[0].contains("for (int i") && statements[1].contains("for (int j"),
+        "{statements:?}"
+    );
+    assert_eq!(analysis.loops[1].parent, Some(0));
+}
+
+#[test]
+fn the_values_at_the_peak_are_the_sums() {
+    let source = include_str!("../fixtures/src/analysis/spills.hip");
+    let pressure = analysis_of("analysis/spills-gfx1100.co", "spill_none").pressure.unwrap();
+    let mut sums = 0;
+    for value in &pressure.values {
+        let read = value.next_read.as_ref().expect("a live value is read");
+        let line =
+            read.source.as_ref().map(|frames| source.lines().nth(frames[0].line as usize - 1));
+        sums += if line.flatten().is_some_and(|text| text.contains("sum[j]")) {
+            value.count
+        } else {
+            0
+        };
+    }
+    assert!(sums >= 200, "{sums}");
+}
+
+#[test]
+fn a_callee_counts_towards_its_kernel() {
+    let called = analysis_of("analysis/findings-gfx942.co", "call_bad");
+    assert_eq!(called.callees.iter().map(|it| it.loop_depth).collect::<Vec<_>>(), [1]);
+    assert!(called.pressure.unwrap().lower_bound);
+
+    let spilling = analysis_of("analysis/spills-gfx942.co", "spill_in_callee");
+    let vgprs = spilling.spills.iter().filter(|it| it.registers == SpilledRegisters::Vgpr);
+    assert!(vgprs.map(|it| &it.site.function).all(|name| name.contains("sums_apart")));
+    assert!(spilling.peak_vgprs > Some(100));
+}
+
+#[test]
+fn a_file_without_lines_says_so() {
+    let (_, analysis) = analyses(&fixtures().join("v6.co")).remove(0);
+    assert_eq!((analysis.entry.source, analysis.unknowns), (None, vec![Unknown::NoSourceLines]));
+}
