@@ -21,6 +21,9 @@ struct Args {
     /// A command that prints the metadata of every kernel under a path with LLVM's tools
     #[arg(long)]
     peer: Option<String>,
+    /// A command that disassembles every code object in a folder with LLVM's tools
+    #[arg(long)]
+    disasm_peer: Option<String>,
     /// The folder with rocsparse/, cupy7/, aiter/, jax/, rocrand/ and archives/
     #[arg(long)]
     corpus: Option<PathBuf>,

@@ -4,13 +4,15 @@
 #                 [REQUIRE_TARGETS <gpu>...] [NO_REQUIRED_TARGETS]
 #                 [CONFIG <file>] [BASELINE <file>] [MIN_WAVES <n>] [ROCM <version>]
 #                 [DENY <rule>...] [WARN <rule>...] [ALLOW <rule>...] [ALLOW_EMPTY]
-#                 [EXCLUDE <glob>...] [ARGS <argument>...])
+#                 [CODE] [EXCLUDE <glob>...] [ARGS <argument>...])
 #
 # Call it in the directory that creates the target, once the target has its architectures. Without
 # REQUIRE_TARGETS, the required GPUs are the first that is set of the target's HIP_ARCHITECTURES,
 # CMAKE_HIP_ARCHITECTURES, GPU_TARGETS and AMDGPU_TARGETS; OFF there requires none. Paths are relative
 # to the current source directory, which is also where the search for isa-info.toml starts. Set
 # ISA_INFO_EXECUTABLE if isa-info is not on PATH.
+#
+# CODE turns on the rules that read machine code; with -gline-tables-only they point at source lines.
 #
 # To record the first baseline or accept a change, build with ISA_INFO_ACCEPT=1 in the environment.
 # The target isa_info_lint checks every such target again, also those that are up to date.
@@ -33,7 +35,7 @@ function(_isa_info_find_config result)
 endfunction()
 
 function(isa_info_lint target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "ALLOW_EMPTY;NO_REQUIRED_TARGETS"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ALLOW_EMPTY;CODE;NO_REQUIRED_TARGETS"
     "CONFIG;BASELINE;MIN_WAVES;ROCM" "REQUIRE_TARGETS;DENY;WARN;ALLOW;EXCLUDE;ARGS")
   if(NOT TARGET "${target}")
     message(FATAL_ERROR "isa_info_lint: there is no target named ${target}")
@@ -87,6 +89,9 @@ function(isa_info_lint target)
       list(APPEND options "--${option}=${value}")
     endforeach()
   endforeach()
+  if(arg_CODE)
+    list(APPEND options --code)
+  endif()
   if(arg_ALLOW_EMPTY)
     list(APPEND options --allow-empty)
   endif()

@@ -9,7 +9,8 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use crate::Request;
-use crate::lint::{ACCEPT_VARIABLE, Config, Level, LintReport, Linter};
+use crate::lint::{ACCEPT_VARIABLE, Config, Level, LintReport, Linter, NO_SOURCE_LINES};
+use crate::repository::Repository;
 use crate::text::{count, printable};
 
 type Setting = Box<dyn FnOnce(Linter) -> Result<Linter, Box<dyn Error>>>;
@@ -72,6 +73,12 @@ impl Lint {
     pub fn rocm(self, release: &str) -> Self {
         let release = release.parse::<crate::isa::RocmVersion>();
         self.with(|linter| Ok(linter.rocm(release?)))
+    }
+
+    /// Turns on the rules that read machine code. The build fails unless the crate has the feature
+    /// `code`, as it does where the config or a level turns on one of them.
+    pub fn code(self) -> Self {
+        self.with(|linter| Ok(linter.code(true)))
     }
 
     /// The fewest waves per SIMD of any kernel.
@@ -150,15 +157,19 @@ fn emit(level: Level, line: &str) {
 }
 
 fn print(report: &LintReport) {
+    let repository = Repository::here();
     for group in report.groups() {
         let (level, rule) = (group.worst().level, group.worst().rule);
         emit(level, &format!("[{rule}] {}", group.heading()));
-        for (margin, text) in group.lines(false) {
+        for (margin, text) in group.lines(false, &repository) {
             emit(level, &format!("{margin} {text}"));
         }
     }
     let say = |level, text: &str| emit(level, &format!("isa-info: {text}"));
     report.warnings.iter().for_each(|text| say(Level::Warning, text));
+    if report.lacks_source_lines() {
+        say(Level::Warning, NO_SOURCE_LINES);
+    }
     report.errors().for_each(|text| say(Level::Error, &text));
     if let Some(update) = report.recorded.as_ref().filter(|update| update.written) {
         let lines = update.lines().into_iter().map(|(what, line)| format!("{what} {line}"));

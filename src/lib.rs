@@ -85,6 +85,8 @@ mod grouping;
 #[cfg(feature = "read")]
 mod kernels;
 #[cfg(feature = "lint")]
+mod repository;
+#[cfg(feature = "lint")]
 mod rule;
 
 #[cfg(feature = "lint")]
@@ -97,6 +99,9 @@ mod request;
 
 #[cfg(feature = "read")]
 pub mod scan;
+
+#[cfg(feature = "lint")]
+mod symptoms;
 
 #[cfg(feature = "lint")]
 pub mod compat;

@@ -39,6 +39,8 @@ pub struct Request {
     #[cfg(feature = "lint")]
     pub(crate) config: Arc<Config>,
     #[cfg(feature = "lint")]
+    pub(crate) code: bool,
+    #[cfg(feature = "lint")]
     pub(crate) device: Option<Destination>,
 }
 
@@ -109,6 +111,18 @@ impl Request {
     #[cfg(feature = "lint")]
     pub fn config(self, config: Config) -> Self {
         Self { config: Arc::new(config), ..self }
+    }
+
+    /// Whether to read machine code even if the config does not say so. A lint then has the rules
+    /// on code, a baseline records what they find, and a diff compares every kernel's code.
+    #[cfg(all(feature = "lint", feature = "code"))]
+    pub fn code(self, code: bool) -> Self {
+        Self { code, ..self }
+    }
+
+    #[cfg(feature = "lint")]
+    pub(crate) fn reads_code(&self) -> bool {
+        self.code || self.config.reads_code()
     }
 
     /// Keeps only the code that this GPU would load, with its occupancy on the real chip. A scan

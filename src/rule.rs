@@ -8,7 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::text::join;
 
 /// Defines [`Rule`]. A row has the variant, the name, the default level, what follows a kernel's
-/// name in a heading, and why a finding matters. Findings are listed in the order of the rows.
+/// name in a heading, and why a finding matters. Findings are listed in the order of the rows,
+/// of which those from `EmptyOnTarget` on read machine code.
 macro_rules! rules {
     ($($rule:ident: $name:literal, $level:expr, $predicate:literal, $why:literal;)*) => {
         /// One thing that the linter looks for. The names are stable.
@@ -96,6 +97,45 @@ rules! {
     BoundDoesNotFit: "bound-does-not-fit", Some(Level::Warning),
         "does not fit at its own launch bound",
         "a launch that the kernel promises to accept is refused";
+    EmptyOnTarget: "empty-on-target", None,
+        "does nothing on one target",
+        "a launch there gives wrong results or traps";
+    Unoptimized: "unoptimized", None,
+        "was built without optimisation",
+        "such code can be a hundred times slower";
+    NoMatrixOnTarget: "no-matrix-on-target", None,
+        "uses no matrix instruction on one target",
+        "vector instructions multiply matrices several times slower";
+    SpillInLoop: "spill-in-loop", None,
+        "spills in a loop",
+        "a spill in a loop is paid for in every iteration";
+    AtomicLoop: "atomic-loop", None,
+        "has a float atomic as a compare-and-swap loop",
+        "lanes that contend for an address repeat the round trip to memory";
+    WaterfallLoop: "waterfall-loop", None,
+        "has a waterfall loop",
+        "one instruction becomes a loop of up to one pass for each lane";
+    CallInLoop: "call-in-loop", None,
+        "calls a function in a loop",
+        "each call waits for memory and saves registers, and nothing is optimised across it";
+    LoopExceedsCache: "loop-exceeds-cache", None,
+        "has a loop that is larger than the instruction cache",
+        "each iteration can fetch its instructions again";
+    FlatAccess: "flat-access", None,
+        "has flat accesses in a loop",
+        "they take more registers, and their waits cover LDS and global memory alike";
+    AgprMoves: "agpr-moves", None,
+        "copies to and from AGPRs in a loop",
+        "the copies take issue slots from useful instructions";
+    DivisionInLoop: "division-in-loop", None,
+        "spends much of a loop on division",
+        "no one instruction divides, so the compiler makes a long sequence";
+    SoftwareBf16: "software-bf16", None,
+        "rounds to bfloat16 in software, in a loop",
+        "each value takes about five instructions";
+    AccidentalDouble: "accidental-double", None,
+        "takes floats through double",
+        "it costs two conversions, and on most processors doubles are far slower";
 }
 
 struct Row {
@@ -124,9 +164,15 @@ impl Rule {
         self.row().name
     }
 
-    /// The level without any setting; `None` for a rule that is off.
+    /// The level without any setting; `None` for a rule that is off, as those on code are.
     pub fn default_level(self) -> Option<Level> {
         self.row().default_level
+    }
+
+    /// Whether it reads machine code. Such a rule is off until it is named, or
+    /// [`Linter::code`](crate::lint::Linter::code) makes them all warn.
+    pub fn reads_code(self) -> bool {
+        self >= Self::EmptyOnTarget
     }
 
     /// Its page of the manual, in Markdown.

@@ -139,6 +139,7 @@ def demangle(name: str) -> str: ...
 def lint(
     source: _Source,
     *,
+    code: bool = False,
     require_target: _Names | None = None,
     rocm: str | None = None,
     min_waves: int | None = None,
@@ -155,9 +156,12 @@ def baseline(
     output: _Path | None = None,
     *,
     replace: bool = False,
+    code: bool = False,
     **options: Unpack[_Options],
 ) -> BaselineUpdate: ...
-def diff(old: _Source, new: _Source, *more: _Source, **options: Unpack[_Options]) -> DiffReport: ...
+def diff(
+    old: _Source, new: _Source, *more: _Source, code: bool = False, **options: Unpack[_Options]
+) -> DiffReport: ...
 def compat(
     source: _Source,
     *,

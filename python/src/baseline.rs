@@ -14,20 +14,22 @@ use crate::source::Source;
 /// Records a build in the baseline `output`, or else the config's, and says what that changed.
 ///
 /// The entries of other binaries stay, and so do those that a filter leaves out, unless
-/// `replace`. `source` and `options` are those of `kernels`.
+/// `replace`. `code=True` records what the rules on machine code find too. `source` and
+/// `options` are those of `kernels`.
 ///
 /// Writes nothing, and raises ReadError or NothingToExamineError, if any part is unreadable or
 /// there is no kernel.
 #[pyfunction]
-#[pyo3(signature = (source, output=None, *, replace=false, **options))]
+#[pyo3(signature = (source, output=None, *, replace=false, code=false, **options))]
 pub fn baseline<'py>(
     py: Python<'py>,
     source: Source,
     output: Option<PathBuf>,
     replace: bool,
+    code: bool,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let request = request("baseline", options)?;
+    let request = request("baseline", options)?.code(code);
     let output = output.as_deref().or(baseline_path(&request));
     let output = output.ok_or_else(|| {
         bad_value("name the file with output=, or as `baseline` in isa-info.toml")

@@ -14,18 +14,22 @@ use crate::source::Source;
 /// Each build is a baseline or any `source` of `kernels`, whose `options` apply. With more
 /// than two, the first is compared with the last, and `sweep` follows kernels through all.
 ///
+/// A changed kernel's `code` says how its machine code differs, for the worst hundred. With
+/// `code=True` it does for every kernel, and more spills in loops are a regression.
+///
 /// Raises NothingToExamineError if a build has no machine code, and ReadError if any part is
 /// unreadable; in its `partial`, the unread kernels show as added or removed.
 #[pyfunction]
-#[pyo3(signature = (old, new, *more, **options))]
+#[pyo3(signature = (old, new, *more, code=false, **options))]
 pub fn diff<'py>(
     py: Python<'py>,
     old: Source,
     new: Source,
     more: Vec<Source>,
+    code: bool,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let request = request("diff", options)?;
+    let request = request("diff", options)?.code(code);
     let builds: Vec<_> = [old, new].iter().chain(&more).map(Source::inputs).collect();
     let diff = py.detach(|| Diff::read(&request, &builds)).map_err(bad_baseline)?;
     let record = DiffReport::of(&diff).to_record(py)?;

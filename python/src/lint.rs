@@ -22,6 +22,8 @@ use crate::values::{Count, Release, Texts};
 /// release. `deny`, `warn` and `allow` take rules, "all" or "warnings"; a rule that is named
 /// wins over a group. `source` and `options` are those of `kernels`.
 ///
+/// `code=True` turns on the rules that read machine code; naming one turns it on alone.
+///
 /// `accept=True` records the build in the baseline in place of failing on it. By default, the
 /// variable ISA_INFO_ACCEPT=1 does.
 ///
@@ -30,13 +32,14 @@ use crate::values::{Count, Release, Texts};
 /// any part is unreadable.
 #[pyfunction]
 #[pyo3(signature = (
-    source, *, require_target=None, rocm=None, min_waves=None, baseline=None,
+    source, *, code=false, require_target=None, rocm=None, min_waves=None, baseline=None,
     deny=None, warn=None, allow=None, allow_empty=false, accept=None, **options,
 ))]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 pub fn lint<'py>(
     py: Python<'py>,
     source: Source,
+    code: bool,
     require_target: Option<Texts>,
     rocm: Option<Release>,
     min_waves: Option<Count>,
@@ -51,6 +54,7 @@ pub fn lint<'py>(
     let request = request("lint", options)?;
     let mut linter = Linter::new()
         .require_targets(require_target.unwrap_or_default().0)
+        .code(code)
         .rocm(rocm.map(|Release(it)| it))
         .min_waves(min_waves.map(|Count(n)| n));
     if let Some(path) = baseline {

@@ -17,6 +17,7 @@ pub(super) fn combine(kernel: &Survey, callees: &HashMap<usize, &Survey>) -> Ker
     let mut analysis = KernelAnalysis {
         instructions: kernel.instructions,
         mix: Default::default(),
+        matrix_input: None,
         entry: kernel.entry.clone(),
         callees: Vec::new(),
         loops: Vec::new(),
@@ -74,6 +75,7 @@ pub(super) fn combine(kernel: &Survey, callees: &HashMap<usize, &Survey>) -> Ker
 
 fn add(analysis: &mut KernelAnalysis, survey: &Survey, nesting: impl Fn(Option<usize>) -> Nesting) {
     analysis.mix += survey.mix;
+    analysis.matrix_input = analysis.matrix_input.or(survey.matrix_input);
     for own in &survey.loops {
         let outer = nesting(own.parent);
         analysis.loops.push(Loop {

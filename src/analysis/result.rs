@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Mix;
 use crate::code::SourceLine;
+use crate::isa::ElementType;
 
 /// What one kernel's machine code does. The functions that it calls count towards it.
 #[derive(Clone, Debug, Serialize)]
@@ -16,6 +17,9 @@ pub struct KernelAnalysis {
     pub instructions: u32,
     /// The kinds of its instructions and of its callees'.
     pub mix: Mix,
+    /// The type that one of its matrix instructions multiplies.
+    #[serde(skip)]
+    pub(crate) matrix_input: Option<ElementType>,
     /// Its first instruction.
     pub entry: Site,
     /// The functions that it calls, directly or not.

@@ -17,6 +17,7 @@ use crate::code_object::Kernel;
 use crate::instruction::{
     AddressSpace, Instruction, InstructionClass, MemoryAccess, MemoryOperation,
 };
+use crate::isa::ElementType;
 
 /// What holds for all functions of a code object.
 #[derive(Clone, Copy)]
@@ -32,6 +33,7 @@ pub(super) struct Survey {
     pub entry: Site,
     pub instructions: u32,
     pub mix: Mix,
+    pub matrix_input: Option<ElementType>,
     pub loops: Vec<Loop>,
     pub spills: Vec<Spill>,
     pub idioms: Vec<Idiom>,
@@ -112,6 +114,7 @@ impl<'a> Pass<'a> {
             entry,
             instructions: listing.instructions.len() as u32,
             mix: Mix::default(),
+            matrix_input: None,
             spills: Vec::new(),
             idioms: Vec::new(),
             calls: Vec::new(),
@@ -134,7 +137,11 @@ impl<'a> Pass<'a> {
         for (index, instruction) in indexes.clone().zip(instructions) {
             bytes += instruction.length() as u64;
             match instruction.class() {
-                Some(InstructionClass::Matrix) => mix.matrix += 1,
+                Some(InstructionClass::Matrix) => {
+                    mix.matrix += 1;
+                    let known = &mut self.survey.matrix_input;
+                    *known = known.or_else(|| Some(instruction.matrix()?.a));
+                }
                 Some(InstructionClass::Vector) => mix.vector += 1,
                 Some(InstructionClass::Scalar) => mix.scalar += 1,
                 Some(InstructionClass::ScalarMemory) => {

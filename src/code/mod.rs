@@ -33,8 +33,9 @@ pub use body::Body;
 pub use jumps::{FarJump, JumpTarget};
 pub use program::{CodeError, Program};
 pub use reach::Reach;
+pub use source::SourceMap;
 pub(crate) use source::{NONE, Origin, Origins};
-pub use source::{SourceLine, SourceMap};
 pub(crate) use users::Users;
 
+pub use crate::code_object::SourceLine;
 pub use crate::code_object::functions::Function;

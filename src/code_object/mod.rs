@@ -19,6 +19,7 @@ mod read;
 #[cfg(feature = "code")]
 pub(crate) mod relocations;
 mod selection;
+mod source_line;
 mod stable_name;
 
 pub(crate) use defect::Defect;
@@ -30,6 +31,7 @@ pub use pattern::Pattern;
 pub(crate) use query::Query;
 pub(crate) use read::read;
 pub(crate) use selection::Selection;
+pub use source_line::SourceLine;
 pub(crate) use stable_name::stable_name;
 
 use std::sync::Arc;

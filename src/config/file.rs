@@ -30,6 +30,8 @@ pub(crate) struct File {
     pub allow_empty: Option<bool>,
     /// Whether every warning of a rule is an error.
     pub deny_warnings: Option<bool>,
+    /// Whether the rules that read machine code are on.
+    pub code: Option<bool>,
     /// The rule low-occupancy reports kernels with fewer waves per SIMD than this.
     pub low_occupancy_below: Option<u32>,
     /// The level of each rule.

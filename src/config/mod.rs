@@ -40,6 +40,7 @@ pub struct Config {
     pub(crate) baseline: Option<PathBuf>,
     pub(crate) excluded: Vec<String>,
     pub(crate) deny_warnings: bool,
+    pub(crate) code: bool,
     pub(crate) low_occupancy_below: Option<u32>,
     pub(crate) levels: BTreeMap<Rule, Option<Level>>,
     pub(crate) launches: Vec<(Scope, LaunchOptions)>,
@@ -151,6 +152,20 @@ impl Config {
         self.path().into_iter().chain(self.baseline.as_deref())
     }
 
+    /// The level that is set for `rule`; `None` if it is off.
+    pub(crate) fn level(&self, rule: Rule) -> Option<Level> {
+        match self.levels.get(&rule) {
+            Some(&level) => level,
+            None if self.code && rule.reads_code() => Some(Level::Warning),
+            None => rule.default_level(),
+        }
+    }
+
+    /// Whether any rule on code is on.
+    pub(crate) fn reads_code(&self) -> bool {
+        Rule::ALL.iter().any(|&rule| rule.reads_code() && self.level(rule).is_some())
+    }
+
     /// The launch of the kernel with this mangled name. Of entries that cover it, the last wins.
     pub(crate) fn launch(&self, kernel: &str, target: Option<TargetId>) -> LaunchOptions {
         let mut launch = LaunchOptions::default();
@@ -192,6 +207,7 @@ impl Source<'_> {
             baseline: file.baseline.map(|baseline| folder.join(baseline)),
             excluded: file.exclude.iter().flat_map(|globs| globs.as_slice()).cloned().collect(),
             deny_warnings: file.deny_warnings == Some(true),
+            code: file.code == Some(true),
             low_occupancy_below: file.low_occupancy_below,
             levels: levels.collect(),
             ..Config::default()

@@ -314,6 +314,12 @@ impl Location {
             .map(|node| self.at(node))
     }
 
+    /// Whether opening it again takes no pass through a package.
+    pub(crate) fn is_direct(&self) -> bool {
+        self.origin.can_be_read_again()
+            && !self.nodes().any(|node| node.settled().format.is_package())
+    }
+
     /// Notes that something was found here, for hard links to the tar members around it.
     pub(super) fn note_code(&self) {
         for node in self.nodes() {

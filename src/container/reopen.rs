@@ -5,7 +5,7 @@ use super::{Item, Location, Object};
 #[cfg(feature = "packages")]
 use crate::bytes::Cursor;
 use crate::bytes::{ReadError, Region, WeakRegion};
-use crate::code_object::{Depth, Image};
+use crate::code_object::{CodeObject, Depth, Image, Kernel};
 
 /// Where a code object's bytes are.
 #[derive(Clone, Debug)]
@@ -23,6 +23,14 @@ impl Object {
     /// opens the input again, which fails for a pipe.
     pub fn image(&self) -> Result<Image, ReadError> {
         Ok(Image::new(self.open_region().map_or_else(|| self.reopen(), Ok)?))
+    }
+
+    /// The same object with other kernels.
+    pub(crate) fn with_kernels(&self, kernels: Vec<Kernel>) -> Self {
+        let own = &self.code;
+        let code = CodeObject { kernels, contents: None, defect: own.defect.clone(), ..*own };
+        let (location, compiled_by) = (self.location.clone(), self.compiled_by.clone());
+        Self { location, code, sidecar: self.sidecar, compiled_by, bytes: self.bytes.clone() }
     }
 
     fn open_region(&self) -> Option<Region> {

@@ -333,7 +333,8 @@ impl<'a> Reader<'a> {
         let is_odd = !line.unknown_keys.is_empty() || target.id().is_none();
         let verbatim = (is_for_update || is_odd).then(|| Arc::new(line.verbatim()));
         let kernel = Kernel { name: Arc::clone(&self.last_name.1), ..line.kernel };
-        let entry = Entry { holders, verbatim, ..Entry::new(kernel, &origin, self.request) };
+        let code = line.code.map(Arc::new);
+        let entry = Entry { holders, verbatim, code, ..Entry::new(kernel, &origin, self.request) };
         match is_selected {
             true => self.contents.snapshot.entries.push(entry),
             false => self.contents.passed_over.push(entry),

@@ -56,7 +56,11 @@ impl Diff {
         let builds = parallel::map(builds, request.reading.threads().min(2), 1, read);
         let builds = builds.into_iter().collect::<Result<Vec<_>, _>>()?;
         let none = Snapshot::default();
-        let comparison = compare(builds.first().unwrap_or(&none), builds.last().unwrap_or(&none));
+        let (old, new) = (builds.first().unwrap_or(&none), builds.last().unwrap_or(&none));
+        let mut comparison = compare(old, new);
+        if builds.len() == 2 && !request.reads_code() {
+            super::code::explain(&mut comparison.changes, [old, new], request);
+        }
         Ok(Self { sweep: (builds.len() > 2).then(|| sweep(&builds)), comparison, builds })
     }
 

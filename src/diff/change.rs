@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::{Delta, Entry};
+use super::{CodeChange, Delta, Entry};
 use crate::kernels::Figure;
 use crate::text::Tone;
 
@@ -16,7 +16,7 @@ use crate::text::Tone;
 pub enum ChangeKind {
     /// Other targets still have it, and some GPU that it served is no longer served.
     Lost,
-    /// It has fewer waves, or more spills or scratch.
+    /// It has fewer waves, or more spills or scratch, or where all code is read more spills in loops.
     Worse,
     /// Only the new build has it.
     Added,
@@ -73,6 +73,8 @@ pub struct Change {
     pub kind: ChangeKind,
     /// The figures that differ, the most telling first; none if only one build has the kernel.
     pub deltas: Vec<Delta>,
+    /// How its machine code differs; `None` unless that was read in both builds.
+    pub code: Option<Vec<CodeChange>>,
     pub(crate) old: Option<Side>,
     pub(crate) new: Option<Side>,
     /// Whether it came or went with a whole target, so that one line can stand for many.
@@ -135,6 +137,7 @@ impl Change {
         for delta in self.deltas.iter().filter(|delta| delta.figure.is_news(has_changed)) {
             phrases.push((delta.tone(), delta.to_string()));
         }
+        phrases.extend(self.code.iter().flatten().map(|it| (it.tone, it.message.clone())));
         if before.target() != after.target() {
             phrases.push((Tone::Plain, format!("was {}", before.target())));
         }

@@ -11,7 +11,7 @@ use super::index::Index;
 use super::lineage::Lineage;
 use super::losses::{Loss, losses};
 use super::matching::{Link, links};
-use super::{Change, ChangeKind, Delta, LostTarget, Snapshot, rename};
+use super::{Change, ChangeKind, CodeChange, Delta, LostTarget, Snapshot, rename};
 use crate::grouping::IndexMap;
 use crate::isa::Target;
 use crate::text::first_few;
@@ -140,7 +140,9 @@ impl<'a> Ledger<'a> {
         let (from, to) = (link.old.map(|old| self.old.kernels[old]), self.new.kernels[link.new]);
         if let Some(from) = from {
             (self.is_paired[from], self.is_known[to]) = (true, true);
-            if self.old.snapshot.entries[from].is_identical(&self.new.snapshot.entries[to]) {
+            let (old, new) = (&self.old.snapshot.entries[from], &self.new.snapshot.entries[to]);
+            if old.is_identical(new) && CodeChange::between(old, new).is_none_or(|it| it.is_empty())
+            {
                 self.is_unchanged[to] = true;
                 return;
             }
@@ -190,7 +192,10 @@ impl<'a> Ledger<'a> {
             };
             let mut change = self.change(ChangeKind::Lost, link.old, copies);
             if !self.lost_alone.contains(&from) || old[from].target() == new[to].target() {
-                change.kind = ChangeKind::of(&change.deltas);
+                change.kind = match change.code.iter().flatten().any(CodeChange::is_regression) {
+                    true => ChangeKind::Worse,
+                    false => ChangeKind::of(&change.deltas),
+                };
             }
             changes.push(change);
         }
@@ -231,7 +236,18 @@ impl<'a> Ledger<'a> {
             }
             (None, None) => unreachable!("a change has a side"),
         };
-        Change { kind, deltas, old, new, follows_target, copies: copies.to_vec(), places: None }
+        let code = old.as_ref().zip(new.as_ref());
+        let code = code.and_then(|(old, new)| CodeChange::between(&old.entry, &new.entry));
+        Change {
+            kind,
+            deltas,
+            code,
+            old,
+            new,
+            follows_target,
+            copies: copies.to_vec(),
+            places: None,
+        }
     }
 
     /// Says where a change is, if the new build has other kernels of that name and target.

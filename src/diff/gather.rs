@@ -11,11 +11,12 @@ use crate::grouping::IndexMap;
 use crate::isa::Target;
 use crate::kernels::Origin;
 use crate::scan::{Location, Object, Place, Summary};
+use crate::symptoms::CodeSummary;
 
 /// The kernels of one code object. It is made on any thread.
 pub(crate) struct Gathered {
     location: Location,
-    origin: Arc<Origin>,
+    pub(super) origin: Arc<Origin>,
     entries: Vec<Entry>,
 }
 
@@ -25,6 +26,12 @@ impl Gathered {
         let entry = |kernel| Entry::new(kernel, &origin, request);
         let entries = object.code.kernels.into_iter().map(entry).collect();
         Self { location: object.location, origin, entries }
+    }
+
+    /// With what each kernel's code shows, in their order.
+    pub fn with_code(mut self, code: impl Iterator<Item = Option<Arc<CodeSummary>>>) -> Self {
+        self.entries.iter_mut().zip(code).for_each(|(entry, code)| entry.code = code);
+        self
     }
 }
 
@@ -90,6 +97,7 @@ impl Gatherer {
             entries: self.entries,
             summary,
             is_baseline: false,
+            unread: Vec::new(),
         }
     }
 }

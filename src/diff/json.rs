@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{ChangeKind, Diff, Entry, LostTarget, Track};
+use super::{ChangeKind, CodeChange, Diff, Entry, LostTarget, Track};
 use crate::isa::Target;
 use crate::scan::{Figure, KernelRecord, Summary};
 
@@ -60,6 +60,8 @@ struct Changed<'a> {
     after: Record<'a>,
     /// The fields that got worse.
     regressions: Vec<Figure>,
+    /// How its machine code differs; null unless that was read in both builds.
+    code: Option<&'a [CodeChange]>,
 }
 
 #[derive(Serialize)]
@@ -80,7 +82,12 @@ impl<'a> DiffReport<'a> {
                 (Some(before), Some(after)) if change.kind != ChangeKind::Renamed => {
                     let regressions = change.regressions().map(|delta| delta.figure).collect();
                     let (before, after) = (Record(before), Record(after));
-                    changed.push(Changed { before, after, regressions });
+                    changed.push(Changed {
+                        before,
+                        after,
+                        regressions,
+                        code: change.code.as_deref(),
+                    });
                 }
                 (before, after) => {
                     let renamed_from = before.map(|old| &**old.name());

@@ -10,6 +10,7 @@ use super::Entry;
 use super::baseline::{ANONYMOUS, END, MAGIC, SECTION, VERSION};
 use super::line::{self, escape};
 use crate::grouping::IndexMap;
+use crate::symptoms::CodeSummary;
 
 const OWN_COMMENT: &str =
     "# Written by isa-info. To accept a change, build or lint with ISA_INFO_ACCEPT=1.";
@@ -26,6 +27,7 @@ pub(super) struct Row<'a> {
     pub entry: &'a Entry,
     /// The line's own start, for a kernel that is not recorded now.
     pub start: Option<&'a str>,
+    pub code: Option<&'a CodeSummary>,
     pub unknown_keys: &'a str,
     pub addresses: Vec<Address<'a>>,
 }
@@ -57,14 +59,14 @@ pub(super) fn text<'a>(
         a.entry.cmp_by_name(b.entry).then_with(|| a.rest().cmp(&b.rest()))
     };
     rows.sort_by(|a, b| order(a, b).then(a.start.is_some().cmp(&b.start.is_some())));
-    let mut sections = IndexMap::<Vec<Address<'_>>, Vec<&Row<'_>>>::default();
+    let mut sections = IndexMap::<Vec<Address<'_>>, Vec<&[Row<'_>]>>::default();
     let are_namesakes = |a: &Row<'_>, b: &Row<'_>| {
         a.entry.target() == b.entry.target() && a.entry.stable_name() == b.entry.stable_name()
     };
     for namesakes in rows.chunk_by(are_namesakes) {
         let lines: Vec<_> = namesakes.chunk_by(|a, b| order(a, b).is_eq()).collect();
         for (addresses, copies) in addresses_of(&lines).into_iter().zip(lines) {
-            sections.entry(addresses).or_default().push(&copies[0]);
+            sections.entry(addresses).or_default().push(copies);
         }
     }
     sections.sort_by(|a, _, b, _| a.iter().map(rank).cmp(b.iter().map(rank)));
@@ -79,16 +81,27 @@ pub(super) fn text<'a>(
         write!(text, "\n{SECTION}")?;
         addresses.into_iter().try_for_each(|address| write_address(&mut text, address))?;
         text.push('\n');
-        for targets in rows.chunk_by(|a, b| a.entry.stable_name() == b.entry.stable_name()) {
+        for targets in rows.chunk_by(|a, b| a[0].entry.stable_name() == b[0].entry.stable_name()) {
             text.push('\n');
-            for row in targets {
-                line::format(row.entry, row.start, row.unknown_keys, &mut text)?;
+            for copies in targets {
+                let (row, code) = (&copies[0], code_of(copies));
+                line::format(row.entry, row.start, code.as_ref(), row.unknown_keys, &mut text)?;
                 text.push('\n');
             }
         }
     }
     writeln!(text, "\n{END}")?;
     Ok(text)
+}
+
+/// Copies with equal figures can differ in their callees. Their line excuses each of those that
+/// are recorded now, which come first.
+fn code_of(copies: &[Row<'_>]) -> Option<CodeSummary> {
+    let mut read = copies.iter().filter_map(|row| Some((row.start.is_some(), row.code?)));
+    let (is_kept, first) = read.next()?;
+    let mut worst = first.clone();
+    read.filter(|other| other.0 == is_kept).for_each(|(_, code)| worst.worsen(code));
+    Some(worst)
 }
 
 /// For each line of one name and target, where its copies are. A binary is named once, unless

@@ -8,7 +8,9 @@ use super::Entry;
 use crate::code_object::Kernel;
 use crate::isa::{self, Target, TargetId};
 use crate::kernels::{Figure, Origin, Stored};
+use crate::rule::Rule;
 use crate::scan::{Place, Sidecar};
+use crate::symptoms::CodeSummary;
 
 const NO_KERNEL: &str = "it is not a kernel's line";
 const OUT_OF_RANGE: &str = "a figure is missing or out of range";
@@ -44,6 +46,7 @@ pub(super) struct Verbatim {
 pub(super) fn format(
     entry: &Entry,
     start: Option<&str>,
+    code: Option<&CodeSummary>,
     unknown_keys: &str,
     line: &mut String,
 ) -> std::fmt::Result {
@@ -66,6 +69,7 @@ pub(super) fn format(
         warp_size.iter().try_for_each(|size| write!(line, " warp-size={size}"))?;
     }
     write_keys(line, after, &entry.kernel)?;
+    code.into_iter().try_for_each(|code| write_code(line, code))?;
     write!(line, "{unknown_keys} cov={code_object_version} mach={elf_machine} ")?;
     escape(entry.stable_name(), b"", line)
 }
@@ -79,6 +83,35 @@ fn write_keys(line: &mut String, keys: &[Stored], kernel: &Kernel) -> std::fmt::
         }
     }
     Ok(())
+}
+
+/// `matrix` is there even if it is 0, and so says that the code was read.
+fn write_code(line: &mut String, code: &CodeSummary) -> std::fmt::Result {
+    write!(line, " matrix={}", code.matrix)?;
+    let own = [
+        ("loads", code.load_bytes),
+        ("loop-scratch", code.loop_spills),
+        ("empty", code.is_empty.into()),
+    ];
+    let counts = code.counts.iter().map(|&(rule, count)| (rule.name(), count));
+    let mut keys = own.into_iter().chain(counts).filter(|&(_, value)| value > 0);
+    keys.try_for_each(|(key, value)| write!(line, " {key}={value}"))
+}
+
+/// Says whether `key` is one of those that [`write_code`] writes.
+fn read_code(code: &mut Option<CodeSummary>, key: &str, value: &str) -> Result<bool, &'static str> {
+    let number = || value.parse::<u32>().map_err(|_| OUT_OF_RANGE);
+    match key {
+        "matrix" => code.get_or_insert_default().matrix = number()?,
+        "loads" => code.get_or_insert_default().load_bytes = number()?,
+        "loop-scratch" => code.get_or_insert_default().loop_spills = number()?,
+        "empty" => code.get_or_insert_default().is_empty = number()? > 0,
+        _ => match Rule::ALL.iter().find(|rule| rule.reads_code() && rule.name() == key) {
+            Some(&rule) => code.get_or_insert_default().set_count(rule, number()?),
+            None => return Ok(false),
+        },
+    }
+    Ok(true)
 }
 
 /// Adds `text` as one word that has none of the `reserved` bytes.
@@ -130,6 +163,7 @@ pub(super) struct Line<'a> {
     /// Still escaped.
     pub name: &'a str,
     waves: Option<&'a str>,
+    pub code: Option<CodeSummary>,
     pub unknown_keys: String,
 }
 
@@ -149,7 +183,7 @@ impl<'a> Line<'a> {
         let target = words.next().ok_or(NO_KERNEL)?;
         let (mut kernel, mut waves, mut unknown_keys) = (BLANK_KERNEL.clone(), None, String::new());
         let [mut shared, mut warps, mut warp_size, mut version, mut machine] = [None::<u32>; 5];
-        let mut next_key = 0;
+        let (mut next_key, mut code) = (0, None);
         for field in words {
             let equals =
                 field.bytes().position(|byte| byte == b'=').ok_or("a figure has no value")?;
@@ -176,6 +210,7 @@ impl<'a> Line<'a> {
                             (KERNEL_KEYS[place].set)(&mut kernel, number()?).ok_or(OUT_OF_RANGE)?;
                             next_key = place + 1;
                         }
+                        None if read_code(&mut code, key, value)? => {}
                         None => unknown_keys.extend([" ", field]),
                     }
                     continue;
@@ -194,7 +229,7 @@ impl<'a> Line<'a> {
                 warp_size,
             }),
         };
-        Ok(Self { target, object, kernel, name, waves, unknown_keys })
+        Ok(Self { target, object, kernel, name, waves, code, unknown_keys })
     }
 
     /// For a line of the baseline at `place`.

@@ -12,7 +12,7 @@ use super::labels::shortest_labels;
 use super::layout::{self, Row};
 use super::lineage::{IsElsewhere, Lineage, Past};
 use super::matching::{Link, links};
-use super::{BaselineUpdate, Delta, Entry, Snapshot, Uncovered, UpdatedKernel};
+use super::{BaselineUpdate, CodeChange, Delta, Entry, Snapshot, Uncovered, UpdatedKernel};
 
 pub(super) struct Merge<'a> {
     contents: &'a Contents,
@@ -177,7 +177,7 @@ impl<'a> Merge<'a> {
         let mut rows = Vec::with_capacity(after.entries.len());
         for links in self.links.chunk_by(|a, b| a.new == b.new) {
             let entry = &after.entries[links[0].new];
-            // What a later release knows of a kernel holds for as long as it does not change.
+            // What its code showed, or a later release knows, holds while a kernel does not change.
             let same =
                 links[0].old.map(|old| &before.entries[old]).filter(|it| it.is_identical(entry));
             let address =
@@ -185,6 +185,7 @@ impl<'a> Merge<'a> {
             rows.push(Row {
                 entry,
                 start: start(entry),
+                code: entry.code.as_deref().or_else(|| same?.code.as_deref()),
                 unknown_keys: unknown_keys(
                     same.filter(|_| entry.verbatim.is_none()).unwrap_or(entry),
                 ),
@@ -192,9 +193,10 @@ impl<'a> Merge<'a> {
             });
         }
         let address = |it: &'a Holder| (old_labels[it.binary].as_str(), it.member.as_ref());
-        let kept = |entry, addresses| Row {
+        let kept = |entry: &'a Entry, addresses| Row {
             entry,
             start: start(entry),
+            code: entry.code.as_deref(),
             unknown_keys: unknown_keys(entry),
             addresses,
         };
@@ -237,11 +239,16 @@ impl<'a> Merge<'a> {
         for (index, entry) in
             after.entries.iter().enumerate().filter(|(it, _)| self.new.is_first(*it))
         {
-            match pasts[index].map(|old| &before.entries[old]) {
+            let old = pasts[index].map(|old| &before.entries[old]);
+            let code = old.and_then(|old| CodeChange::between(old, entry)).unwrap_or_default();
+            match old {
                 None => update.added.push(UpdatedKernel::of(entry, &[])),
-                Some(old) if old.is_identical(entry) => update.unchanged += 1,
+                Some(old) if old.is_identical(entry) && code.is_empty() => update.unchanged += 1,
                 Some(old) => {
-                    update.changed.push(UpdatedKernel::of(entry, &Delta::between(old, entry)))
+                    update.lost_code += usize::from(old.code.is_some() && entry.code.is_none());
+                    update
+                        .changed
+                        .push(UpdatedKernel::of(entry, &Delta::between(old, entry)).with_code(code))
                 }
             }
         }

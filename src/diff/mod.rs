@@ -21,6 +21,7 @@ mod baseline;
 mod binary;
 mod builds;
 mod change;
+mod code;
 mod comparison;
 mod coverage;
 mod delta;
@@ -46,6 +47,7 @@ pub(crate) use binary::{is_object_name, without_version};
 #[doc(hidden)]
 pub use builds::Diff;
 pub use change::{Change, ChangeKind};
+pub use code::CodeChange;
 pub use comparison::{Comparison, compare};
 pub use coverage::LostTarget;
 pub use delta::Delta;

@@ -10,7 +10,8 @@ use crate::Request;
 use crate::code_object::{Kernel, stable_name};
 use crate::isa::Target;
 use crate::kernels::{Figure, KernelRecord, LaunchOptions, Origin, Stored};
-use crate::scan::{Input, Scanner, Sidecar, Summary};
+use crate::scan::{Input, Object, Problem, Scanner, Sidecar, Summary};
+use crate::symptoms::{CodeSummary, examine};
 
 /// One kernel of a build, for one target: a copy in a binary, or a line of a baseline.
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Entry {
     /// Its place among the snapshot's lists of holders.
     pub(super) holders: usize,
     pub(super) verbatim: Option<Arc<Verbatim>>,
+    /// `None` if its machine code was not read. It is no part of what makes copies identical.
+    pub(crate) code: Option<Arc<CodeSummary>>,
 }
 
 /// The figures by which copies of one name are ordered and paired: these, then the sidecar's
@@ -48,6 +51,7 @@ impl Entry {
             origin: Arc::clone(origin),
             holders: 0,
             verbatim: None,
+            code: None,
         }
     }
 
@@ -125,18 +129,39 @@ pub struct Snapshot {
     /// The lists that entries refer to. Each has one holder, unless this is a baseline.
     pub(super) holders: Vec<Vec<Holder>>,
     pub(crate) is_baseline: bool,
+    /// The code objects, without their kernels, whose code was not read and is cheap to get back to.
+    pub(super) unread: Vec<(Arc<Origin>, Object)>,
 }
 
 impl Snapshot {
     /// Reads `inputs` as binaries.
     pub(crate) fn scan(request: &Request, inputs: Vec<Input>) -> Self {
         let mut gatherer = Gatherer::default();
-        let summary = Scanner::for_request(request).note_unselected(true).for_each(
-            inputs,
-            |object| Gathered::of(object, request),
-            |more| gatherer.add(more),
-        );
-        gatherer.finish(summary)
+        let (reads_code, mut unread, mut problems) = (request.reads_code(), Vec::new(), Vec::new());
+        let gather = |object: Object| {
+            if !reads_code {
+                let empty = object.location.is_direct().then(|| object.with_kernels(Vec::new()));
+                return (Gathered::of(object, request), empty, None);
+            }
+            let code = examine(&object, request, &|_, _| false);
+            let problem =
+                code.problem.map(|cause| Problem { location: object.location.clone(), cause });
+            let summaries = code.kernels.into_iter().map(|it| Some(Arc::new(it?.summary)));
+            (Gathered::of(object, request).with_code(summaries), None, problem)
+        };
+        let scanner = Scanner::for_request(request).note_unselected(true);
+        let mut summary = scanner.for_each(inputs, gather, |(more, object, problem)| {
+            unread.extend(object.map(|object| (Arc::clone(&more.origin), object)));
+            problems.extend(problem);
+            gatherer.add(more);
+        });
+        summary.problems.extend(problems);
+        Self { unread, ..gatherer.finish(summary) }
+    }
+
+    /// The code object of one of its entries, if that is among the unread.
+    pub(super) fn object_of(&self, entry: &Entry) -> Option<&Object> {
+        self.unread.iter().find(|(origin, _)| Arc::ptr_eq(origin, &entry.origin)).map(|it| &it.1)
     }
 
     pub(super) fn holders_of(&self, entry: &Entry) -> &[Holder] {

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::baseline::{Contents, Purpose, is_baseline};
 use super::binary::Binary;
 use super::merge::Merge;
-use super::{BaselineError, Delta, Entry, Snapshot};
+use super::{BaselineError, CodeChange, Delta, Entry, Snapshot};
 use crate::code_object::demangle;
 use crate::grouping::grouped;
 use crate::isa::Target;
@@ -47,6 +47,9 @@ pub struct BaselineUpdate {
     pub(crate) kept_from_format_1: usize,
     #[serde(skip)]
     pub(crate) resolved_conflict: bool,
+    /// The changed kernels whose code it had, and which were now recorded without reading that.
+    #[serde(skip)]
+    pub(super) lost_code: usize,
 }
 
 /// A kernel that was added to a baseline, changed in it or dropped from it.
@@ -75,6 +78,12 @@ impl UpdatedKernel {
             changes: news.map(ToString::to_string).collect(),
         }
     }
+
+    pub(super) fn with_code(mut self, code: Vec<CodeChange>) -> Self {
+        self.regression |= code.iter().any(CodeChange::is_regression);
+        self.changes.extend(code.into_iter().map(|change| change.message));
+        self
+    }
 }
 
 impl BaselineUpdate {
@@ -90,6 +99,7 @@ impl BaselineUpdate {
             kept,
             kept_from_format_1,
             resolved_conflict: false,
+            lost_code: 0,
         }
     }
 
@@ -139,6 +149,10 @@ impl BaselineUpdate {
         let mut remarks = Vec::new();
         if self.resolved_conflict && self.kept > 0 {
             remarks.push("the merge conflict is resolved; other binaries keep both sides until they are recorded".into());
+        }
+        if self.lost_code > 0 {
+            let kernels = count(self.lost_code, "changed kernel");
+            remarks.push(format!("the code of {kernels} was not read this time; to keep a record of it, record with the rules on code on"));
         }
         if self.kept_from_format_1 > 0 {
             let kernels = count(self.kept_from_format_1, "kernel");

@@ -1,5 +1,6 @@
 //! What a rule has to say.
 
+use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -7,11 +8,12 @@ use serde::Serialize;
 
 use super::accept::HOW_TO_ACCEPT;
 use super::{Level, Rule};
-use crate::code_object::stable_name;
+use crate::code_object::{SourceLine, stable_name};
 use crate::diff::is_object_name;
 use crate::grouping::{IndexMap, IndexSet};
 use crate::isa::Target;
 use crate::scan::{Figure, KernelRecord, Place};
+use crate::symptoms::Spot;
 
 /// A finding lists this many places, so that output does not grow with findings times files.
 const LISTED_PLACES: usize = 20;
@@ -41,6 +43,10 @@ pub struct Finding {
     pub message: String,
     /// What to do about it.
     pub help: String,
+    /// The address of an instruction that shows it, as `disasm` gives it; null if no code was read.
+    pub address: Option<u64>,
+    /// That instruction's line and those of the calls that it is inlined with, the innermost first.
+    pub source: Option<Vec<SourceLine>>,
     /// Whether it is new or worse since the baseline, so that it can be accepted.
     pub misses_baseline: bool,
     /// Whether it is a missed budget, which no baseline excuses.
@@ -48,6 +54,12 @@ pub struct Finding {
     /// Orders the findings of one rule: the greater is the worse.
     #[serde(skip)]
     pub(super) weight: u64,
+    /// For a rule on code, a guess that compares between rules and kernels.
+    #[serde(skip)]
+    pub(crate) cost: u64,
+    /// The rule whose cause the code can show. For a regression, it is another than `rule`.
+    #[serde(skip)]
+    pub(super) shown_by: Option<Rule>,
     #[serde(skip)]
     pub(crate) wording: Wording,
     /// Each place, with the hashed figures of the kernel's copy there.
@@ -77,6 +89,12 @@ impl Finding {
     /// Every place, listed or not. One can repeat.
     pub(crate) fn all_places(&self) -> impl Iterator<Item = &Place> {
         self.copies.iter().map(|(place, _)| place)
+    }
+
+    /// With its one copy as its place, for a finding that is not folded with others.
+    pub(super) fn in_its_place(self) -> Self {
+        let places = Vec::from_iter(self.all_places().cloned());
+        Self { place: places.first().cloned(), place_count: places.len(), places, ..self }
     }
 
     /// The help without the way to accept it, for an output that says so once.
@@ -109,6 +127,9 @@ pub(super) struct Diagnostic {
     pub misses_budget: bool,
     /// In place of the rule's.
     pub wording: Option<Wording>,
+    pub cost: u64,
+    pub shown_by: Option<Rule>,
+    pub spot: Option<Spot>,
 }
 
 impl Diagnostic {
@@ -132,6 +153,9 @@ impl Diagnostic {
                     own.push(text);
                 }
             }
+        }
+        if self.shown_by.is_none() || other.cost > self.cost {
+            (self.shown_by, self.spot, self.cost) = (other.shown_by, other.spot, other.cost);
         }
         self.weight = self.weight.max(other.weight);
         self.misses_baseline |= other.misses_baseline;
@@ -185,6 +209,10 @@ impl Diagnostic {
             kernel,
             message: joined(self.messages),
             help: joined(self.helps),
+            address: self.spot.as_ref().map(|spot| spot.address),
+            source: self.spot.and_then(|spot| spot.source),
+            cost: self.cost,
+            shown_by: self.shown_by,
             misses_baseline: self.misses_baseline,
             misses_budget: self.misses_budget,
             weight: self.weight,
@@ -240,7 +268,7 @@ impl Findings {
         findings.into_iter().for_each(|finding| self.add(finding));
     }
 
-    /// Errors first, then by rule, then in the order of the inputs.
+    /// Errors first, then by rule, then by likely cost, then in the order of the inputs.
     pub fn sorted(self) -> Vec<Finding> {
         let with_places = |(Statement(finding), mut copies): (_, Vec<(Place, u64)>)| {
             copies.sort_by_key(|(place, _)| {
@@ -252,7 +280,9 @@ impl Findings {
             Finding { place: places.first().cloned(), places, place_count, copies, ..finding }
         };
         let mut list: Vec<_> = self.0.into_iter().map(with_places).collect();
-        list.sort_by_cached_key(|finding| (finding.level != Level::Error, finding.rule));
+        list.sort_by_cached_key(|finding| {
+            (finding.level != Level::Error, finding.rule, Reverse(finding.cost))
+        });
         list
     }
 }

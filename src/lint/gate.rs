@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
+
 use super::accept::Accept;
 use super::finding::{Diagnostic, Findings};
 use super::judge::{History, Judge};
@@ -12,6 +14,7 @@ use crate::diff::{
     Change, Comparison, Gathered, Gatherer, LostTarget, PendingUpdate, Snapshot, Uncovered, compare,
 };
 use crate::scan::{Nothing, Place, Summary};
+use crate::symptoms::{Examined, Symptom};
 
 /// The kernels of a build on their way to being compared.
 pub(super) struct Gate {
@@ -21,6 +24,8 @@ pub(super) struct Gate {
     gatherer: Gatherer,
     /// For each kernel, whether it breaks a rule or misses a budget.
     suspects: Vec<bool>,
+    /// By their number, the kernels whose code has something to show.
+    code: HashMap<usize, Examined>,
 }
 
 /// What holding a build to its baseline gave, beside the findings.
@@ -55,12 +60,23 @@ impl Gate {
             baseline,
             gatherer: Gatherer::default(),
             suspects: Vec::new(),
+            code: HashMap::default(),
         })
     }
 
-    pub fn add(&mut self, kernels: Gathered, suspects: &[bool]) {
+    pub fn add(&mut self, kernels: Gathered, suspects: &[bool], code: Vec<Option<Examined>>) {
+        let has_news = |code: &Examined| !code.symptoms.is_empty() || !code.spots.is_empty();
+        for (number, code) in (self.suspects.len()..).zip(code) {
+            self.code.extend(code.filter(has_news).map(|code| (number, code)));
+        }
         self.gatherer.add(kernels);
         self.suspects.extend(suspects);
+    }
+
+    /// Adds what comparing targets found in the kernel with this number.
+    pub fn add_symptom(&mut self, number: usize, symptom: Symptom) {
+        self.suspects[number] = true;
+        self.code.entry(number).or_default().symptoms.push(symptom);
     }
 
     /// Adds the findings about the kernels, and about the targets that they lost. An accepted
@@ -91,8 +107,13 @@ impl Gate {
             if self.suspects[link.new] || change.is_some_and(has_regression) {
                 let history =
                     Some(History { counterpart: link.old.map(|it| &old.entries[it]), change });
-                Judge { policy, record: &new.entries[link.new].record(), history }
-                    .judge(&mut found);
+                Judge {
+                    policy,
+                    record: &new.entries[link.new].record(),
+                    history,
+                    code: self.code.get(&link.new),
+                }
+                .judge(&mut found);
                 findings.add_all(found.drain(..));
             }
         }

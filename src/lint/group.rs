@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 
 use super::finding::Wording;
 use super::{Finding, Rule};
-use crate::code_object::{demangle, stable_name};
+use crate::code_object::{SourceLine, demangle, stable_name};
 use crate::grouping::{IndexSet, grouped};
+use crate::repository::Repository;
 use crate::text::{count, first_few, join, printable};
 
 /// Longer kernel names lose their deepest template arguments, unless all is to be shown.
@@ -93,6 +94,11 @@ impl<'a> Group<'a> {
         (!places.is_empty()).then(|| printable(&text).into())
     }
 
+    /// The user's own line for the worst finding that has one.
+    pub fn source(&self, repository: &Repository) -> Option<SourceLine> {
+        self.findings().find_map(|finding| repository.line(finding.source.as_deref()))
+    }
+
     /// The figures of the worst instances, or of `all`. Targets with equal figures share a line.
     pub fn details(&self, all: bool) -> Vec<String> {
         let mut lines = Vec::new();
@@ -119,11 +125,24 @@ impl<'a> Group<'a> {
         printable(self.worst().advice()).into()
     }
 
+    /// The same for each target that needs another, since a fix can depend on the processor.
+    pub fn helps(&self) -> Vec<String> {
+        let alike = grouped(self.instances[0].iter().copied(), |finding| finding.advice());
+        if alike.len() == 1 || !self.worst().rule.reads_code() {
+            return vec![self.help()];
+        }
+        let line = |same: &Vec<&Finding>| format!("on {}: {}", targets(same), same[0].advice());
+        alike.iter().take(SHOWN_LINES).map(|same| printable(&line(same)).into()).collect()
+    }
+
     /// What stands under the heading, in the manner of rustc.
-    pub fn lines(&self, all: bool) -> Vec<(Line, String)> {
-        let mut lines = Vec::from_iter(self.places(all).map(|places| (Line::Place, places)));
+    pub fn lines(&self, all: bool, repository: &Repository) -> Vec<(Line, String)> {
+        let source = self.source(repository).map(|line| printable(&line.to_string()).into());
+        let places = source.into_iter().chain(self.places(all));
+        let mut lines = Vec::from_iter(places.map(|place| (Line::Place, place)));
         lines.extend(self.details(all).into_iter().map(|detail| (Line::Detail, detail)));
-        lines.extend([(Line::Why, self.wording().why.into()), (Line::Help, self.help())]);
+        lines.push((Line::Why, self.wording().why.into()));
+        lines.extend(self.helps().into_iter().map(|help| (Line::Help, help)));
         lines
     }
 }
@@ -140,7 +159,15 @@ fn figures(findings: &[&Finding], all: bool) -> Vec<String> {
         let places =
             Vec::from_iter(IndexSet::from_iter(same.iter().flat_map(|it| it.all_places())));
         let places = has_namesakes.then(|| format!(" in {}", first_few(&places, "place")));
-        lines.push(format!("{}{}: {}", targets(same), places.unwrap_or_default(), same[0].message));
+        let Finding { message, address, source, target, .. } = same[0];
+        let mut line = format!("{}{}: {message}", targets(same), places.unwrap_or_default());
+        if let (Some(address), None, Some(target)) = (address, source, target) {
+            line += &match same.iter().all(|other| other.target == Some(*target)) {
+                true => format!(" (at {address:#x})"),
+                false => format!(" (at {address:#x} on {target})"),
+            };
+        }
+        lines.push(line);
     }
     if shown < alike.len() {
         lines.push(format!(

@@ -7,6 +7,7 @@ use super::{Finding, Level, Rule};
 use crate::code_object::demangle;
 use crate::diff::{Change, Delta, Entry};
 use crate::kernels::{Effect, Figure, KernelRecord, LaunchOptions};
+use crate::symptoms::{Examined, Symptom};
 use crate::text::join;
 
 /// What the baseline says of a kernel. A likely rename has a `change` and no `counterpart`: it is
@@ -23,6 +24,8 @@ pub(super) struct Judge<'a> {
     pub record: &'a KernelRecord,
     /// `None` without a baseline.
     pub history: Option<History<'a>>,
+    /// `None` if its code was not read.
+    pub code: Option<&'a Examined>,
 }
 
 /// What becomes of a rule that a kernel breaks.
@@ -43,7 +46,7 @@ enum Standing {
 impl Judge<'_> {
     /// Adds the findings about the kernel, and has the policy count those that pass.
     pub fn judge(&self, findings: &mut Vec<Finding>) {
-        let Self { policy, record, history } = *self;
+        let Self { policy, record, history, code } = *self;
         let change = history.and_then(|history| history.change);
         let deltas = change.map_or(&[][..], |change| &change.deltas);
         let worse = self.regressions(deltas);
@@ -51,7 +54,11 @@ impl Judge<'_> {
 
         for (rule, own) in policy.broken_rules(record) {
             let has_worsened = worse.iter().any(|delta| rule.costs.contains(&delta.figure));
-            let describe = || (rule.describe)(record);
+            let describe = || Diagnostic {
+                shown_by: (!rule.costs.is_empty()).then_some(rule.rule),
+                spot: code.and_then(|code| code.spot_for(rule.rule)).cloned(),
+                ..(rule.describe)(record)
+            };
             match self.standing(rule, own, has_worsened) {
                 Standing::Ignored => {}
                 Standing::Exempt => policy.exempt.count_kernel(rule.rule, record),
@@ -69,6 +76,10 @@ impl Judge<'_> {
             }
         }
 
+        for symptom in code.iter().flat_map(|code| &code.symptoms) {
+            regression.add(self.judge_symptom(symptom, findings));
+        }
+
         regression.misses_baseline = !regression.is_empty();
         if let Some(old) = change.and_then(Change::renamed_from).filter(|_| !regression.is_empty())
         {
@@ -81,6 +92,38 @@ impl Judge<'_> {
             true => policy.exempt.count_kernel(Rule::Regression, record),
             false => findings.push(regression.about_kernel(enabled, record)),
         }
+    }
+
+    /// Adds its finding, unless it is known or exempt. Returns what it adds to a regression.
+    pub fn judge_symptom(&self, symptom: &Symptom, findings: &mut Vec<Finding>) -> Diagnostic {
+        let Self { policy, record, history, .. } = *self;
+        let rule = symptom.rule;
+        let Some(own) = policy.enabled(rule) else { return Diagnostic::default() };
+        // A baseline that was recorded without the code can neither excuse nor accuse it.
+        let before = history.and_then(|history| match history.counterpart {
+            Some(old) => old.code.as_ref().map(|code| code.count(rule)),
+            None => Some(0),
+        });
+        let is_regression = self.regression_is_as_strict(Some(own));
+        let diagnostic = Diagnostic::of(symptom);
+        match before {
+            _ if self.is_exempt(rule) => policy.exempt.count_kernel(rule, record),
+            Some(before) if symptom.count <= before => policy.known.count_kernel(rule, record),
+            Some(0) if is_regression => return describe_new(rule, diagnostic),
+            Some(before) if is_regression => {
+                let message = format!("{rule} {before} -> {}: {}", symptom.count, symptom.message);
+                return Diagnostic { messages: vec![message], ..diagnostic };
+            }
+            Some(_) | None => {
+                let misses_baseline = history.is_some();
+                if misses_baseline && before.is_none() {
+                    policy.unrecorded.count_kernel(rule, record);
+                }
+                findings
+                    .push(Diagnostic { misses_baseline, ..diagnostic }.about_kernel(own, record));
+            }
+        }
+        Diagnostic::default()
     }
 
     fn is_exempt(&self, rule: Rule) -> bool {

@@ -33,6 +33,14 @@ pub enum LintError {
     /// The build is to be accepted, and no baseline is named.
     #[error("there is no baseline to record the build in; name one as `baseline` in isa-info.toml")]
     NowhereToAccept,
+    /// A rule on code is on, and the crate was built without a decoder.
+    #[error(
+        "the rule {rule} reads machine code, which needs the feature `code`: add it to isa-info's features in Cargo.toml, or turn off `code` and the rules on code"
+    )]
+    NoCodeFeature {
+        /// The first such rule.
+        rule: Rule,
+    },
     /// `ISA_INFO_ACCEPT` is neither on nor off.
     #[error("{VARIABLE} is {value:?}; set it to 1 or 0")]
     Variable {
@@ -48,7 +56,9 @@ pub struct Linter {
     required: Vec<String>,
     rocm: Option<RocmVersion>,
     baseline: Option<PathBuf>,
-    levels: Vec<(Rule, Option<Level>)>,
+    code: bool,
+    /// In the order given. No rule stands for all.
+    levels: Vec<(Option<Rule>, Option<Level>)>,
     pub(super) accept: Accept,
     pub(super) min_waves: Option<u32>,
     /// What becomes of the rules that warn, if the config is not to say.
@@ -83,22 +93,25 @@ impl Linter {
         Self { baseline: Some(path.into()), ..self }
     }
 
+    /// Whether the rules that read machine code warn. If not, the request and its config decide.
+    /// Without the feature `code`, a check that has them fails.
+    pub fn code(self, code: bool) -> Self {
+        Self { code, ..self }
+    }
+
     /// The level of a rule; `None` turns it off.
     pub fn level(mut self, rule: Rule, level: Option<Level>) -> Self {
-        self.levels.push((rule, level));
+        self.levels.push((Some(rule), level));
         self
     }
 
     /// The level of the rule with this name, of `all` rules, or of those that are `warnings`.
+    /// `all` turns on no rule on code.
     pub fn level_by_name(mut self, name: &str, level: Option<Level>) -> Result<Self, UnknownRule> {
         match name.trim().to_lowercase().as_str() {
             "warnings" => self.warnings = Some(level),
-            // An empty check passes only where that is asked for by name.
-            "all" => {
-                let rules = Rule::ALL.iter().filter(|&&rule| rule != Rule::NoDeviceCode);
-                self.levels.extend(rules.map(|&rule| (rule, level)));
-            }
-            _ => self.levels.push((name.parse()?, level)),
+            "all" => self.levels.push((None, level)),
+            _ => self.levels.push((Some(name.parse()?), level)),
         }
         Ok(self)
     }
@@ -114,7 +127,19 @@ impl Linter {
         config.required.extend_from_slice(&self.required);
         config.rocm = self.rocm.or(config.rocm);
         config.baseline = self.baseline.clone().or(config.baseline);
-        config.levels.extend(self.levels.iter().copied());
+        config.code |= self.code || request.code;
+        for &(named, level) in &self.levels {
+            // An empty check passes only where that is asked for by name.
+            let is_among_all = |&rule: &Rule| {
+                rule != Rule::NoDeviceCode
+                    && (!rule.reads_code() || config.code || config.level(rule).is_some())
+            };
+            let rules = match named {
+                Some(rule) => vec![rule],
+                None => Rule::ALL.iter().copied().filter(is_among_all).collect(),
+            };
+            config.levels.extend(rules.into_iter().map(|rule| (rule, level)));
+        }
         config
     }
 

@@ -14,6 +14,7 @@
 
 mod accept;
 mod budget;
+mod code_rules;
 mod file_rules;
 mod finding;
 mod gate;
@@ -30,10 +31,14 @@ mod required;
 mod run;
 
 pub(crate) use accept::{HOW_TO_ACCEPT, VARIABLE as ACCEPT_VARIABLE};
+#[cfg(feature = "code")]
+pub(crate) use code_rules::code_findings;
+pub(crate) use code_rules::{AcrossTargets, Sighting};
 pub use finding::Finding;
 pub(crate) use finding::copy_of;
 pub(crate) use group::{Group, Line};
 pub use linter::{LintError, Linter};
+pub(crate) use report::NO_SOURCE_LINES;
 pub use report::{LintReport, Outcome};
 pub(crate) use required::Required;
 

@@ -54,11 +54,15 @@ pub(super) struct Policy<'a> {
     warnings: Option<Level>,
     min_waves: Option<u32>,
     pub accept: Accept,
+    /// Whether any rule on code is on.
+    pub reads_code: bool,
     /// The kernel rules that count, each with its level unless it is off.
     kernel_rules: Vec<(&'static KernelRule, Option<Enabled>)>,
     /// The findings that an exemption has excused, and those that the baseline has.
     pub exempt: Tally,
     pub known: Tally,
+    /// The findings on code about kernels whose code the baseline did not record.
+    pub unrecorded: Tally,
     pub is_of_whole_build: AtomicBool,
     watches: Vec<Watch<'a>>,
 }
@@ -90,9 +94,11 @@ impl<'a> Policy<'a> {
             warnings: linter.warnings.unwrap_or(Some(by_config)),
             min_waves: linter.min_waves,
             accept: linter.accept,
+            reads_code: false,
             kernel_rules: Vec::new(),
             exempt: Tally::default(),
             known: Tally::default(),
+            unrecorded: Tally::default(),
             is_of_whole_build: false.into(),
             watches: watches(&request.config),
         };
@@ -104,12 +110,23 @@ impl<'a> Policy<'a> {
                 .kernel_rules
                 .extend((enabled.is_some() || is_watched).then_some((rule, enabled)));
         }
+        policy.reads_code = policy.config.reads_code();
         policy
+    }
+
+    /// Whether breaking `rule` can give a finding.
+    pub fn watches_rule(&self, rule: Rule) -> bool {
+        self.enabled(rule).is_some() || self.kernel_rules.iter().any(|(own, _)| own.rule == rule)
+    }
+
+    /// Whether `record` breaks a rule whose cause an instruction can show.
+    pub fn has_costly_finding(&self, record: &KernelRecord) -> bool {
+        self.broken_rules(record).any(|(rule, _)| !rule.costs.is_empty())
     }
 
     /// The level that is set for `rule`, before warnings are promoted or silenced.
     pub fn setting(&self, rule: Rule) -> Option<Level> {
-        self.config.levels.get(&rule).copied().unwrap_or(rule.default_level())
+        self.config.level(rule)
     }
 
     /// `rule` with its level, unless it is off.

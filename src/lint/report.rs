@@ -14,6 +14,9 @@ use crate::text::{count, join, thousands};
 /// More targets than this are counted and not listed.
 const LISTED_TARGETS: usize = 4;
 
+pub(crate) const NO_SOURCE_LINES: &str =
+    "the findings have only an address; -gline-tables-only adds source lines and changes no code";
+
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -73,6 +76,12 @@ impl LintReport {
     /// The findings as people read them, errors first.
     pub(crate) fn groups(&self) -> Vec<Group<'_>> {
         Group::all(&self.findings)
+    }
+
+    /// Whether findings point at instructions, and none at a line.
+    pub(crate) fn lacks_source_lines(&self) -> bool {
+        self.findings.iter().any(|finding| finding.address.is_some())
+            && self.findings.iter().all(|finding| finding.source.is_none())
     }
 
     /// What fails the check besides the findings: unreadable input, or nothing to check.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::accept::{Accept, HOW_TO_ACCEPT, VARIABLE};
+use super::code_rules::{AcrossTargets, Reading, Revisits};
 use super::finding::{Diagnostic, Findings};
 use super::gate::{Gate, Held};
 use super::judge::Judge;
@@ -17,8 +18,8 @@ use crate::Request;
 use crate::diff::{Gathered, PendingUpdate};
 use crate::isa::Target;
 use crate::loader::binaries;
-use crate::scan::{Gap, Nothing, Object, Place, Summary};
-use crate::text::first_few;
+use crate::scan::{Gap, Nothing, Object, Place, Problem, Summary};
+use crate::text::{count, first_few};
 
 /// What one code object adds to a check. Parts are made in parallel.
 pub(super) struct Part {
@@ -27,6 +28,10 @@ pub(super) struct Part {
     findings: Vec<Finding>,
     /// Against a baseline, kernels are judged only once they have been paired.
     unjudged: Option<(Gathered, Vec<bool>)>,
+    kernels: usize,
+    reading: Reading,
+    /// The kernels whose findings can get a source line once it is known which are shown.
+    revisit: Option<Object>,
 }
 
 impl Part {
@@ -41,22 +46,36 @@ impl Part {
         }
         let has_baseline = policy.config.baseline.is_some();
         let (mut findings, mut suspects, mut has_unknown) = (Vec::new(), Vec::new(), false);
-        for record in policy.request.records(&object) {
+        let (mut reading, mut costly) = (Reading::of(&object, policy), Vec::new());
+        for (index, record) in policy.request.records(&object).enumerate() {
+            let code = reading.kernels.get(index).and_then(Option::as_ref);
             has_unknown |= record.waves_per_simd.is_none();
-            let is_suspect = policy.suspects(&record);
+            let is_suspect =
+                policy.suspects(&record) || code.is_some_and(|it| !it.symptoms.is_empty());
+            if is_suspect && code.is_none() && policy.has_costly_finding(&record) {
+                costly.push(kernels[index].clone());
+            }
             if has_baseline {
                 suspects.push(is_suspect);
             } else if is_suspect {
-                Judge { policy, record: &record, history: None }.judge(&mut findings);
+                Judge { policy, record: &record, history: None, code }.judge(&mut findings);
             }
         }
         findings.extend(refused::finding(policy, &object));
+        findings.extend(reading.not_checked.take());
         if has_unknown {
             findings.extend(file_rules::unknown_occupancy(policy, &object));
         }
         let target = (!kernels.is_empty()).then_some(target);
-        let unjudged = has_baseline.then(|| (Gathered::of(object, policy.request), suspects));
-        Self { target, findings, unjudged }
+        let (kernels, revisit) = (kernels.len(), Revisits::candidate(&object, costly));
+        let mut unjudged = None;
+        if has_baseline {
+            let gathered = Gathered::of(object, policy.request).with_code(reading.summaries());
+            unjudged = Some((gathered, suspects));
+        } else {
+            reading.kernels = Vec::new();
+        }
+        Self { target, findings, unjudged, kernels, reading, revisit }
     }
 }
 
@@ -67,18 +86,27 @@ pub(super) struct Run<'a> {
     findings: Findings,
     /// Of the kernels that were checked.
     targets: BTreeSet<Target>,
+    kernels: usize,
+    across: AcrossTargets,
+    revisits: Revisits,
+    /// Code that could not be read, in objects that the scan could.
+    problems: Vec<Problem>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(policy: &'a Policy<'a>) -> Result<Self, LintError> {
+        let is_on = |rule: &&Rule| rule.reads_code() && policy.setting(**rule).is_some();
+        if let Some(&rule) = Rule::ALL.iter().find(is_on).filter(|_| !cfg!(feature = "code")) {
+            return Err(LintError::NoCodeFeature { rule });
+        }
         let required = Required::parse(&policy.config.required)?;
         let gate = match &policy.config.baseline {
             Some(path) => Some(Gate::open(policy, path)?),
             None if policy.accept == Accept::Yes => return Err(LintError::NowhereToAccept),
             None => None,
         };
-        let (findings, targets) = Default::default();
-        Ok(Self { policy, required, gate, findings, targets })
+        let (findings, targets, kernels, across, revisits, problems) = Default::default();
+        Ok(Self { policy, required, gate, findings, targets, kernels, across, revisits, problems })
     }
 
     /// The request, such that the code of required targets is judged even if it is not selected.
@@ -93,12 +121,36 @@ impl<'a> Run<'a> {
         self.targets.extend(part.target);
         self.findings.add_all(part.findings);
         if let Some((gate, (kernels, suspects))) = self.gate.as_mut().zip(part.unjudged) {
-            gate.add(kernels, &suspects);
+            gate.add(kernels, &suspects, part.reading.kernels);
         }
+        for sighting in part.reading.sightings {
+            let number = self.kernels + sighting.number;
+            self.across.add(sighting.numbered(number));
+        }
+        self.kernels += part.kernels;
+        self.problems.extend(part.reading.problem);
+        part.revisit.into_iter().for_each(|object| self.revisits.add(object));
+    }
+
+    fn judge_across_targets(&mut self) {
+        let (policy, mut found) = (self.policy, Vec::new());
+        for (object, number, symptom) in std::mem::take(&mut self.across).finish() {
+            match &mut self.gate {
+                Some(gate) => gate.add_symptom(number, symptom),
+                None => policy.request.records(&object).for_each(|record| {
+                    let judge = Judge { policy, record: &record, history: None, code: None };
+                    judge.judge_symptom(&symptom, &mut found);
+                }),
+            }
+            self.revisits.add(object);
+        }
+        self.findings.add_all(found);
     }
 
     pub fn finish(mut self, mut summary: Summary) -> Result<LintReport, LintError> {
         let policy = self.policy;
+        summary.problems.append(&mut self.problems);
+        self.judge_across_targets();
         let (held, update) = match self.gate.take() {
             Some(gate) => gate.judge(policy, &summary, &mut self.findings)?,
             None => (None, None),
@@ -107,7 +159,8 @@ impl<'a> Run<'a> {
         let nothing = summary.nothing().filter(|_| policy.setting(Rule::NoDeviceCode).is_some());
         let mut nothing_checked = nothing.clone().filter(|why| !self.has_told(why, &summary));
 
-        let findings = self.findings.sorted();
+        let mut findings = self.findings.sorted();
+        self.revisits.locate(policy, &mut findings);
         refused::take_over_problems(&findings, &mut summary);
         let outcome = if !summary.problems.is_empty() {
             Outcome::Unreadable
@@ -214,6 +267,10 @@ fn warnings(
     }
     if policy.accept == Accept::IfThereIsABaseline && policy.config.baseline.is_none() {
         warnings.push(format!("{VARIABLE} is set, and this check has no baseline to record in"));
+    }
+    if let unrecorded @ 1.. = policy.unrecorded.total() {
+        let findings = count(unrecorded, "finding");
+        warnings.push(format!("the baseline was recorded without the rules on code, and cannot tell whether {findings} of theirs {} new; record it again with them on", if unrecorded == 1 { "is" } else { "are" }));
     }
     if policy.has_budgets() && policy.enabled(Rule::Regression).is_none() {
         warnings.push("no budget was checked, since the rule regression is off".into());

@@ -10,9 +10,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::code_object::{demangle, stable_name};
+use crate::code_object::{SourceLine, demangle, stable_name};
 use crate::diff::without_version;
 use crate::lint::{Finding, LintReport, Outcome, Rule};
+use crate::repository::Repository;
 use crate::scan::Place;
 use crate::text::{count, printable};
 
@@ -83,11 +84,11 @@ fn message(text: &str) -> Value {
 }
 
 fn results<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
-    let mut occurrences = HashMap::<u32, usize>::default();
+    let (mut occurrences, repository) = (HashMap::<u32, usize>::default(), Repository::here());
     serializer.collect_seq(findings.iter().map(|finding| {
         let identity = identity(finding);
         let occurrence = occurrences.entry(identity).and_modify(|seen| *seen += 1).or_insert(1);
-        result(finding, format!("{identity:08x}:{occurrence}"))
+        result(finding, format!("{identity:08x}:{occurrence}"), &repository)
     }))
 }
 
@@ -111,11 +112,20 @@ fn physical_location(place: &Place) -> Value {
     json!({ "artifactLocation": { "uri": uri(&relative_to_work(&place.file)) }, "region": { "startLine": 1 } })
 }
 
-fn result(finding: &Finding, fingerprint: String) -> Value {
+fn source_location(frame: &SourceLine, repository: &Repository) -> Value {
+    let SourceLine { file, line } = repository.shown(frame);
+    json!({ "artifactLocation": { "uri": uri(&file) }, "region": { "startLine": line } })
+}
+
+fn result(finding: &Finding, fingerprint: String, repository: &Repository) -> Value {
     let target = finding.target.map_or(String::new(), |target| target.to_string());
     let mut location = json!({});
     let mut subject = String::new();
-    if let Some(place) = &finding.place {
+    let frames = finding.source.as_deref().unwrap_or_default();
+    let own_frame = repository.own_frame(frames);
+    if let Some(frame) = own_frame {
+        location["physicalLocation"] = source_location(frame, repository);
+    } else if let Some(place) = &finding.place {
         location["physicalLocation"] = physical_location(place);
     }
     if let Some(kernel) = &finding.kernel {
@@ -137,11 +147,18 @@ fn result(finding: &Finding, fingerprint: String) -> Value {
         "partialFingerprints": { "primaryLocationLineHash": fingerprint },
         "properties": { "target": finding.target },
     });
-    if let [_, copies @ ..] = &finding.places[..]
-        && !copies.is_empty()
-    {
-        let related = |(id, place): (usize, &Place)| json!({ "id": id, "physicalLocation": physical_location(place), "message": message(&format!("also in {place}")) });
-        result["relatedLocations"] = (1..).zip(copies).map(related).collect();
+    if let Some(address) = finding.address {
+        result["properties"]["address"] = address.into();
+    }
+    let outer = frames.iter().skip_while(|&frame| Some(frame) != own_frame).skip(1);
+    let outer = outer.map(|frame| (source_location(frame, repository), "inlined here".into()));
+    let (lead, told) = if own_frame.is_some() { ("built into", 0) } else { ("also in", 1) };
+    let binaries = finding.places.iter().skip(told);
+    let binaries = binaries.map(|place| (physical_location(place), format!("{lead} {place}")));
+    let related = |(id, (location, text)): (usize, (Value, String))| json!({ "id": id, "physicalLocation": location, "message": message(&text) });
+    let related: Vec<_> = (1..).zip(outer.chain(binaries)).map(related).collect();
+    if !related.is_empty() {
+        result["relatedLocations"] = related.into();
     }
     result
 }

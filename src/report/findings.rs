@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::gaps::portable;
 use super::pool::Pool;
-use crate::code_object::stable_name;
+use crate::code_object::{SourceLine, stable_name};
 use crate::isa::Target;
 use crate::lint::{Finding, Group, Level, LintReport, Rule, copy_of};
+use crate::repository::Repository;
 use crate::scan::{KernelRecord, Place};
 use crate::text::{count, printable};
 
@@ -46,6 +47,7 @@ pub(super) struct Item {
 
 impl Section {
     pub fn of(report: &LintReport) -> Self {
+        let repository = Repository::here();
         let list = |groups: &[Group<'_>]| {
             let &Finding { rule, level, .. } = groups[0].worst();
             let (kernels, files): (Vec<_>, Vec<_>) =
@@ -55,9 +57,14 @@ impl Section {
                     &group.heading(),
                     group.worst().place.as_ref().map_or("", |at| &at.file),
                 ),
-                place: group.places(false),
+                place: match (group.source(&repository), group.places(false)) {
+                    (Some(line), Some(places)) => {
+                        Some(format!("{}, in {places}", source_text(&line)))
+                    }
+                    (_, places) => places,
+                },
                 details: group.details(false).join("\n"),
-                help: group.help(),
+                help: group.helps().join("; "),
             };
             RuleList {
                 rule,
@@ -81,6 +88,13 @@ impl Section {
             rules: groups.chunk_by(|a, b| a.worst().rule == b.worst().rule).map(list).collect(),
         }
     }
+}
+
+/// The page is passed on, so a path outside the repository is cut to its file's name.
+fn source_text(line: &SourceLine) -> String {
+    let is_absolute = line.file.starts_with(['/', '\\']) || line.file.contains(':');
+    let name = line.file.rsplit(['/', '\\']).next().filter(|_| is_absolute);
+    printable(&format!("{}:{}", name.unwrap_or(&line.file), line.line)).into()
 }
 
 /// The findings about one name, for each target and copy.

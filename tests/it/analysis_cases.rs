@@ -10,12 +10,12 @@ use isa_info::scan::KernelRecord;
 #[derive(Clone, Debug, serde::Deserialize)]
 pub struct Case {
     pub file: String,
-    kernel: String,
+    pub kernel: String,
     #[serde(rename = "targets")]
     pub target: String,
     pub flags: String,
-    question: String,
-    expected: String,
+    pub question: String,
+    pub expected: String,
 }
 
 pub fn cases() -> Vec<Case> {

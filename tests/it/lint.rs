@@ -288,7 +288,8 @@ fn every_rule_has_its_page_and_its_row_in_the_manual() {
         let page = isa_info(&["explain", rule.name()]).exits(0).prints(&format!("# {rule}\n"));
         page.prints(&format!("Default: {}", level.trim_end_matches("ing")));
         isa_info(&["explain"]).prints(rule.summary());
-        let row = format!("| [{rule}](rules/{rule}.md) | {level} |");
+        let column = if rule.reads_code() { String::new() } else { format!(" {level} |") };
+        let row = format!("| [{rule}](rules/{rule}.md) |{column}");
         assert!(include_str!("../../docs/lint.md").contains(&row), "{row}");
     }
     isa_info(&["explain", "spill"]).exits(2).says("did you mean vgpr-spill?");

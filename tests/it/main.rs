@@ -10,6 +10,7 @@ mod build;
 mod by_products;
 mod capabilities;
 mod code;
+mod code_lint;
 mod code_objects;
 mod compat;
 mod config;

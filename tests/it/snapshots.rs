@@ -87,6 +87,19 @@ fn disasm() {
 }
 
 #[test]
+fn lint_on_code() {
+    let lines = [
+        "lint --code analysis/findings-gfx90a.co analysis/findings-gfx1100.co",
+        "lint --code analysis/spills-gfx942.co analysis/size-gfx942.co",
+        "lint --code analysis/targets-gfx942.co analysis/targets-gfx1100.co -f markdown",
+        "lint --code analysis/loops-gfx90a-O0.co -f github",
+        "lint -D atomic-loop analysis/findings-gfx90a.co -f json",
+        "baseline --code analysis/spills-gfx942.co -o -",
+    ];
+    assert_snapshot("lint-code", &lines);
+}
+
+#[test]
 fn lint() {
     let each = ["human", "json", "github", "markdown"]
         .map(|format| format!("lint troubled.hipfb rdc.o --require-target gfx90a -f {format}"));

@@ -54,6 +54,13 @@ fn the_cargo_example_passes_fails_and_does_without_a_compiler() {
     gated("200", "0").exits(101).says("is worse than its baseline").says("ISA_INFO_ACCEPT=1");
     gated("200", "1").exits(0).says("2 changed");
     gated("200", "0").exits(0);
+
+    // Its manifest lacks the feature `code`.
+    for setting in ["code = true", "rules.spill-in-loop = 'warn'"] {
+        wait_for_next_tick();
+        std::fs::write(copy.path().join("isa-info.toml"), setting).unwrap();
+        gated("200", "0").exits(101).says("needs the feature `code`");
+    }
 }
 
 /// Returns once a new file is newer than all there are, however coarse the file system's clock is.
@@ -97,7 +104,7 @@ fn the_module_requires_a_targets_own_architectures() {
         set(GPU_TARGETS gfx906)
         add_library(kernels ${KIND} empty.cpp)
         set_target_properties(kernels PROPERTIES HIP_ARCHITECTURES \"${GPUS}\")
-        isa_info_lint(kernels MIN_WAVES 2 EXCLUDE \"absent.*\" ARGS \"${CMAKE_SOURCE_DIR}/stencil.o\" absent.o)";
+        isa_info_lint(kernels CODE MIN_WAVES 2 EXCLUDE \"absent.*\" ARGS \"${CMAKE_SOURCE_DIR}/stencil.o\" absent.o)";
     let module = isa_info(&["cmake"]).exits(0).stdout;
     let source = folder(&[
         ("CMakeLists.txt", lists),

@@ -26,6 +26,9 @@ pub struct Args {
     /// Drop the entries of other binaries, and those that the filters leave out
     #[arg(long)]
     replace: bool,
+    /// Record what the rules on machine code find too, as `lint --code` needs
+    #[arg(long)]
+    code: bool,
     /// How to say what was added, changed and dropped
     #[arg(long, short, default_value = "human", ignore_case = true)]
     format: Format,
@@ -34,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
-    let request = args.request.request(console)?;
+    let request = args.request.request(console)?.code(args.code);
     let output = args.output.as_deref().or(request.config.baseline.as_deref());
     let output =
         output.context("name the file to write with -o FILE, or as `baseline` in isa-info.toml")?;

@@ -23,6 +23,9 @@ pub struct Args {
     /// Exit with 1 on fewer waves, more spills or scratch, or a lost target
     #[arg(long)]
     fail_on_regression: bool,
+    /// Compare the machine code of every kernel, and count more spills in loops as a regression
+    #[arg(long)]
+    code: bool,
     /// Hide no rows on a terminal or in Markdown
     #[arg(long, short)]
     all: bool,
@@ -32,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let builds: Vec<_> = inputs(&args.builds).into_iter().map(|input| vec![input]).collect();
-    let diff = Diff::read(&args.request.request(console)?, &builds)?;
+    let diff = Diff::read(&args.request.request(console)?.code(args.code), &builds)?;
     for build in &diff.builds {
         console.report_scan(&build.summary);
         if !build.summary.problems.is_empty() && !build.entries.is_empty() {

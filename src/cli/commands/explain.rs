@@ -26,6 +26,8 @@ struct RulePage {
     name: Rule,
     /// Null for a rule that is off.
     default_level: Option<Level>,
+    /// Whether it reads machine code, and so warns with `--code`.
+    reads_code: bool,
     /// What it detects, in one sentence.
     summary: &'static str,
     /// Its page of the manual, in Markdown.
@@ -42,6 +44,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
             let page = |&name: &Rule| RulePage {
                 name,
                 default_level: name.default_level(),
+                reads_code: name.reads_code(),
                 summary: name.summary(),
                 page: name.page(),
             };

@@ -8,7 +8,7 @@ use crate::cli::render::Tone;
 use crate::cli::render::lint::{write_github, write_human, write_markdown};
 use crate::cli::request_args::{RequestArgs, inputs};
 use crate::isa::RocmVersion;
-use crate::lint::{Level, Linter, Outcome, UnknownRule};
+use crate::lint::{Level, Linter, NO_SOURCE_LINES, Outcome, UnknownRule};
 use crate::render::{write_json, write_sarif};
 use crate::scan::Gap;
 
@@ -16,6 +16,7 @@ use crate::scan::Gap;
 #[command(after_help = "Examples:
   isa-info lint libfoo.so --require-target 'gfx90a;gfx942;gfx110X-all'
   isa-info lint build/ --deny warnings --allow hostcall
+  isa-info lint build/ --code --deny spill-in-loop
   isa-info lint app --kernel 'gemm<*>' --min-waves 4
   isa-info lint build/ --baseline isa-info.baseline --format github
   ISA_INFO_ACCEPT=1 make                    accept a change from inside the build
@@ -47,6 +48,9 @@ pub struct Args {
 // What a build is checked against, here and in `report`.
 #[derive(clap::Args)]
 pub struct CheckArgs {
+    /// Turn on the rules that read machine code
+    #[arg(long)]
+    code: bool,
     /// GPUs on which every bundle must load, besides those in the config
     #[arg(long, value_name = "LIST", alias = "require-targets")]
     require_target: Vec<String>,
@@ -116,6 +120,7 @@ impl CheckArgs {
     pub fn linter(&self) -> Result<Linter, UnknownRule> {
         let mut linter = Linter::new()
             .require_targets(&self.require_target)
+            .code(self.code)
             .rocm(self.rocm)
             .min_waves(self.min_waves);
         if let Some(path) = &self.baseline {
@@ -157,6 +162,9 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     }
     if report.outcome == Outcome::NothingChecked && report.kernels_checked == 0 {
         console.note("--allow-empty passes a check of nothing");
+    }
+    if report.lacks_source_lines() {
+        console.note(NO_SOURCE_LINES);
     }
     report.recorded.iter().for_each(|update| report_update(console, update));
     report.how_to_accept.iter().for_each(|line| console.note(line));

@@ -9,14 +9,11 @@ mod line_table;
 mod lines;
 mod words;
 
-use std::fmt;
-use std::sync::Arc;
-
 use gimli::{DwarfSections, EndianSlice, LittleEndian, Section, SectionId};
-use serde::Serialize;
 
 use super::{Function, Program};
 use crate::bytes::ReadError;
+use crate::code_object::SourceLine;
 use limits::{Allowance, Fault};
 use lines::UnitLines;
 use words::Words;
@@ -36,23 +33,6 @@ const SECTIONS: [SectionId; 9] = [
     SectionId::DebugStr,
     SectionId::DebugStrOffsets,
 ];
-
-/// One line of a source file. It displays as `file:line`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct SourceLine {
-    /// The path as the compiler saw it, joined to the folder that it ran in.
-    pub file: Arc<str>,
-    /// The line's number, from 1.
-    pub line: u32,
-}
-
-impl fmt::Display for SourceLine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
-    }
-}
 
 /// Where a word of code comes from, or an inlined call. [`NONE`] stands for no line, and for code
 /// that is not inlined.

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use crate::lint::{HOW_TO_ACCEPT, LintReport, Outcome};
 use crate::render::relative_to_work;
+use crate::repository::Repository;
 use crate::text::{join, printable};
 
 fn data(text: &str) -> String {
@@ -22,16 +23,18 @@ pub fn write_github(out: &mut dyn Write, report: &LintReport) -> io::Result<()> 
         }
         writeln!(out, "::error title=isa-info::{}", data(&error))?;
     }
+    let repository = Repository::here();
     for group in report.groups() {
         let worst = group.worst();
-        let file = worst
-            .place
-            .as_ref()
-            .map(|place| format!("file={},", property(&relative_to_work(&place.file))));
+        let binary = worst.place.as_ref().map(|place| relative_to_work(&place.file));
+        let file = match group.source(&repository) {
+            Some(source) => Some(format!("file={},line={},", property(&source.file), source.line)),
+            None => binary.map(|file| format!("file={},", property(&file))),
+        };
         let mut lines = vec![group.heading()];
         lines.extend(group.details(false));
         lines.extend(group.places(false).map(|place| format!("in {place}")));
-        lines.push(format!("help: {}", group.help()));
+        lines.extend(group.helps().iter().map(|help| format!("help: {help}")));
         lines.extend(group.is_acceptable().then(|| HOW_TO_ACCEPT.into()));
         let text = join(lines.iter().map(|line| data(line)), "%0A");
         let (level, rule) = (worst.level, worst.rule);

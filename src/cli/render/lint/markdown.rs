@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use crate::cli::render::markdown::{code, code_in_cell, prose, row};
 use crate::lint::{Group, LintReport, Outcome};
+use crate::repository::Repository;
 use crate::text::{count, join};
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -27,9 +28,13 @@ pub fn write_markdown(out: &mut dyn Write, report: &LintReport, all: bool) -> io
     }
     let errors = report.errors().map(|error| format!("\n**error**: {}\n", code(&error)));
     let warnings = report.warnings.iter().map(|text| format!("\n**warning**: {}\n", code(text)));
-    let groups = report.groups();
+    let (groups, repository) = (report.groups(), Repository::here());
     let rows = groups.iter().enumerate().map(|(number, group)| {
-        format!("{}{}\n", if number == 0 { TABLE_HEAD } else { "" }, row(cells(group, all)))
+        format!(
+            "{}{}\n",
+            if number == 0 { TABLE_HEAD } else { "" },
+            row(cells(group, all, &repository))
+        )
     });
     let mut parts = errors.chain(warnings).chain(rows);
     let mut written = 0;
@@ -44,7 +49,7 @@ pub fn write_markdown(out: &mut dyn Write, report: &LintReport, all: bool) -> io
     Ok(())
 }
 
-fn cells(group: &Group<'_>, all: bool) -> [String; 5] {
+fn cells(group: &Group<'_>, all: bool, repository: &Repository) -> [String; 5] {
     let (level, rule) = (group.worst().level, group.worst().rule);
     let cell = |text: &str| prose(text).replace('|', "\\|");
     let mut finding = vec![match group.subject() {
@@ -52,12 +57,14 @@ fn cells(group: &Group<'_>, all: bool) -> [String; 5] {
         None => cell(&group.heading()),
     }];
     finding.extend(group.details(all).iter().map(|line| cell(line.trim_start())));
-    let places = group.places(all).map_or(String::new(), |places| code_in_cell(&places));
+    let source = group.source(repository).map(|line| line.to_string());
+    let places =
+        join(source.into_iter().chain(group.places(all)).map(|it| code_in_cell(&it)), "<br>");
     [
         format!("**{level}**"),
         format!("`{rule}`"),
         join(finding, "<br>"),
         places,
-        cell(&group.help()),
+        join(group.helps().iter().map(|help| cell(help)), "<br>"),
     ]
 }

@@ -1,0 +1,77 @@
+//! From the paths that a compiler recorded to the files of the user's repository.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+use crate::code_object::SourceLine;
+use crate::text::join;
+
+/// Folders that lie in a checkout and hold other people's code.
+const FOREIGN_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "_deps"];
+/// A file that was built elsewhere is looked for under at most this many of its last folders.
+const MOST_FOLDERS: usize = 32;
+
+/// The git checkout around the current folder, or else that folder itself.
+pub(crate) struct Repository {
+    work: PathBuf,
+    root: PathBuf,
+    found: Mutex<HashMap<Arc<str>, Option<PathBuf>>>,
+}
+
+impl Repository {
+    pub fn here() -> Self {
+        let work = Path::new(".").canonicalize().unwrap_or_default();
+        let root = work.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&work);
+        Self { root: root.into(), work, found: Mutex::default() }
+    }
+
+    /// The regular file on this machine that a recorded path stands for, in the repository or not.
+    pub fn find(&self, recorded: &Arc<str>) -> Option<PathBuf> {
+        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        found.entry(Arc::clone(recorded)).or_insert_with(|| self.search(recorded)).clone()
+    }
+
+    fn search(&self, recorded: &str) -> Option<PathBuf> {
+        let parts: Vec<_> = recorded.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
+        // Windows would ask another machine for `\\host\file`.
+        let is_local = !matches!(recorded.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..]);
+        let mut paths = Vec::from_iter(is_local.then(|| self.work.join(recorded)));
+        // A container or another checkout had the same files under another root.
+        if !parts.iter().any(|part| FOREIGN_FOLDERS.contains(part)) {
+            let ends = (parts.len().saturating_sub(MOST_FOLDERS)..parts.len())
+                .map(|start| PathBuf::from_iter(&parts[start..]))
+                .filter(|end| matches!(end.components().next(), Some(Component::Normal(_))));
+            paths.extend(ends.flat_map(|end| [self.root.join(&end), self.work.join(&end)]));
+        }
+        paths.iter().find(|path| path.is_file())?.canonicalize().ok()
+    }
+
+    /// The path from the repository's root, with `/`, if it is one of the repository's own files.
+    pub fn relative(&self, recorded: &Arc<str>) -> Option<String> {
+        let file = self.find(recorded)?;
+        let parts = file.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy());
+        let parts: Vec<_> = parts.collect();
+        (!parts.iter().any(|part| FOREIGN_FOLDERS.contains(&&**part))).then(|| join(parts, "/"))
+    }
+
+    /// `frame` with its path from the repository's root, if it has one.
+    pub fn shown(&self, frame: &SourceLine) -> SourceLine {
+        let file = self.relative(&frame.file).map_or_else(|| Arc::clone(&frame.file), Into::into);
+        SourceLine { file, line: frame.line }
+    }
+
+    /// The frame that the user can change: the innermost in the repository, or else the innermost
+    /// in the file that the function itself is in.
+    pub fn own_frame<'a>(&self, frames: &'a [SourceLine]) -> Option<&'a SourceLine> {
+        let outermost = frames.last()?;
+        let own = frames.iter().find(|frame| self.relative(&frame.file).is_some());
+        own.or_else(|| frames.iter().find(|frame| frame.file == outermost.file))
+    }
+
+    /// [`Self::own_frame`] as it is [shown](Self::shown).
+    pub fn line(&self, source: Option<&[SourceLine]>) -> Option<SourceLine> {
+        Some(self.shown(self.own_frame(source?)?))
+    }
+}
