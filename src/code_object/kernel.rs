@@ -54,6 +54,22 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// Whether all but the names and details are equal.
+    pub(crate) fn has_same_figures(&self, other: &Self) -> bool {
+        // Without `..`, so that a new field cannot be forgotten.
+        macro_rules! equal {
+            ($($field:ident)*) => {{
+                let Self { $($field,)* name: _, details: _, other_symbol: _, symbol_lacks_suffix: _ } = self;
+                $(*$field == other.$field)&&*
+            }};
+        }
+        equal!(
+            vgpr_count agpr_count sgpr_count vgpr_spills sgpr_spills allocated_vgprs allocated_sgprs
+            lds_bytes scratch_bytes code_bytes max_workgroup_size required_workgroup_size wave_size
+            wgp_mode uses_dynamic_stack uses_hostcall
+        )
+    }
+
     /// The name of its function, which in hand-written code can differ from its own.
     pub fn symbol(&self) -> &str {
         self.other_symbol.as_ref().map_or(&self.name, |symbol| symbol)

@@ -18,7 +18,7 @@ const HASH_DIGITS: usize = 8;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Binary {
     /// In a baseline, only as many as tell it from others of its name.
-    pub folders: Vec<String>,
+    pub folders: Arc<[String]>,
     /// Empty for what format 1 recorded, which names no binary.
     pub name: String,
     /// The name without its version.
@@ -61,11 +61,10 @@ impl Binary {
         Self::at(label.split('/').map(Into::into).collect())
     }
 
-    /// The binary of which the file at `place` is a part, if all its code is for `processor`.
-    pub fn of_file(place: &Place, processor: Option<&str>) -> Self {
-        let mut path = components(place);
+    /// The binary of which the file at `path` is a part, if all its code is for `processor`.
+    pub fn of_file(mut path: Vec<String>, processor: Option<&str>) -> Self {
+        let Some(processor) = processor else { return Self::at(path) };
         let name = path.pop().unwrap_or_default();
-        let Some(processor) = processor else { return Self::at([path, vec![name]].concat()) };
         let depth = path.len();
         path.retain(|folder| find_processor(folder, processor).is_none());
         if let Some(at) = find_processor(&name, processor) {
@@ -79,7 +78,7 @@ impl Binary {
 
     fn at(mut path: Vec<String>) -> Self {
         let name = path.pop().unwrap_or_default();
-        Self { folders: path, stem: without_version(&name), name, ..Self::default() }
+        Self { folders: path.into(), stem: without_version(&name), name, ..Self::default() }
     }
 
     /// `name` after its last few folders.
@@ -104,7 +103,28 @@ impl Binary {
 
     /// The folders that any label of it has.
     pub fn least_folders(&self) -> usize {
-        usize::from(self.folders.last().is_some_and(|folder| folder == ANY_PROCESSOR))
+        match self.cmake_target_folder() {
+            Some(at) => self.folders.len() - at,
+            None => usize::from(self.has_folder_for_each_processor()),
+        }
+    }
+
+    fn has_folder_for_each_processor(&self) -> bool {
+        self.folders.last().is_some_and(|folder| folder == ANY_PROCESSOR)
+    }
+
+    /// Where the path of an object has the folder `TARGET.dir`, in which CMake compiles a target.
+    fn cmake_target_folder(&self) -> Option<usize> {
+        self.folders
+            .iter()
+            .rposition(|folder| folder.ends_with(".dir"))
+            .filter(|_| self.is_object())
+    }
+
+    /// Whether two CMake targets compiled them, as from one source with different definitions.
+    pub fn is_of_another_cmake_target(&self, other: &Self) -> bool {
+        let folders = self.cmake_target_folder().zip(other.cmake_target_folder());
+        folders.is_some_and(|(own, others)| self.folders[own] != other.folders[others])
     }
 
     pub fn is_anonymous(&self) -> bool {
@@ -113,7 +133,7 @@ impl Binary {
 
     /// Whether it has a file for each processor.
     pub fn is_split(&self) -> bool {
-        self.least_folders() > 0 || self.name.contains(ANY_PROCESSOR)
+        self.has_folder_for_each_processor() || self.name.contains(ANY_PROCESSOR)
     }
 
     /// Whether the inputs may hold only some of the files that `recorded` had.
@@ -175,6 +195,9 @@ pub(super) fn components(place: &Place) -> Vec<String> {
 
 /// Where `name` has `processor` as a word of its own, with `-` or `_` in a generic one.
 pub(super) fn find_processor(name: &str, processor: &str) -> Option<usize> {
+    if !name.as_bytes().windows(3).any(|start| start.eq_ignore_ascii_case(b"gfx")) {
+        return None;
+    }
     let name = name.to_ascii_lowercase().replace('_', "-");
     let ends_word = |&at: &usize| !name[at + processor.len()..].starts_with(char::is_alphanumeric);
     name.match_indices(processor).map(|(at, _)| at).find(ends_word)

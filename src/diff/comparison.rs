@@ -68,7 +68,7 @@ impl Comparison {
 /// baseline, only the binaries that the new build has are compared.
 pub fn compare(before: &Snapshot, after: &Snapshot) -> Comparison {
     let [old, new] = Index::of_both(before, after);
-    let mut lineage = Lineage::trace(&old, &new, &|_, _| false);
+    let mut lineage = Lineage::trace(&old, &new, &mut |_, _| false);
     if !before.is_baseline || after.is_baseline {
         lineage.cover_all();
     }
@@ -152,7 +152,8 @@ impl<'a> Ledger<'a> {
     fn gone(&self) -> (Vec<usize>, usize) {
         let (before, after) = (self.old.snapshot, self.new.snapshot);
         let mut is_compared = vec![false; before.entries.len()];
-        for (entry, &kernel) in before.entries.iter().zip(&self.old.kernels) {
+        let all = before.entries.iter().zip(&self.old.kernels);
+        for (entry, &kernel) in all.filter(|&(_, &kernel)| !self.is_paired[kernel]) {
             let mut holders = before.holders_of(entry).iter();
             is_compared[kernel] |=
                 holders.any(|it| self.lineage.is_compared(it.binary, entry.target()));
@@ -168,9 +169,7 @@ impl<'a> Ledger<'a> {
         for kernel in (0..before.entries.len()).filter(|&index| self.old.is_first(index)) {
             let is_lost =
                 self.lost_alone.contains(&kernel) || self.lost_with_target.contains(&kernel);
-            if (is_lost && !is_retargeted[kernel])
-                || (is_compared[kernel] && !self.is_paired[kernel])
-            {
+            if (is_lost && !is_retargeted[kernel]) || is_compared[kernel] {
                 gone.push(kernel);
             } else if !self.is_paired[kernel] {
                 not_compared += 1;
@@ -242,9 +241,8 @@ impl<'a> Ledger<'a> {
         }
         let mut namesakes = vec![0; after.entries.len()];
         for name in 0..self.new.name_count() {
-            let target = |&index: &usize| after.entries[index].target();
-            for all in self.new.entries(name).chunk_by(|a, b| target(a) == target(b)) {
-                all.iter().for_each(|&index| namesakes[index] = all.len());
+            for all in self.new.entries(name).chunk_by(|a, b| a.target == b.target) {
+                all.iter().for_each(|copy| namesakes[copy.index] = all.len());
             }
         }
         for change in changes {

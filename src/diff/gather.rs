@@ -1,7 +1,10 @@
 //! From the code objects of a scan to a snapshot that knows its binaries.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::binary::{Binary, Found, Holder, components, find_processor};
 use super::{Entry, Snapshot};
@@ -39,6 +42,8 @@ struct File {
 #[derive(Default)]
 pub(crate) struct Gatherer {
     entries: Vec<Entry>,
+    /// A kernel's targets and copies share its name, which takes as much memory as its figures.
+    names: HashSet<Arc<str>>,
     files: IndexMap<Place, File>,
     /// For each place with kernels, its file's number.
     places: IndexMap<Place, usize>,
@@ -49,7 +54,10 @@ impl Gatherer {
         let file = self.note(&location, origin.target);
         self.files[file].has_sidecar |= origin.sidecar.is_some();
         let (holders, _) = self.places.insert_full(origin.place.clone(), file);
-        self.entries.extend(entries.into_iter().map(|entry| Entry { holders, ..entry }));
+        for mut entry in entries {
+            entry.kernel.name = shared(&mut self.names, entry.kernel.name);
+            self.entries.push(Entry { holders, ..entry });
+        }
     }
 
     /// Returns the file's number.
@@ -74,9 +82,14 @@ impl Gatherer {
             }
         }
         let (mut binaries, mut binary_of_file) = (IndexMap::default(), Vec::new());
+        let (mut folders, mut input) = (HashSet::default(), (None, Vec::new()));
         for (place, file) in &self.files {
-            let part = file.binary(place);
-            let slot = binaries.entry(part.whole_label());
+            if input.0 != Some(&file.input) {
+                input = (Some(&file.input), components(&Place::of_file(&file.input)));
+            }
+            let mut part = file.binary(place, &input.1);
+            part.folders = shared(&mut folders, part.folders);
+            let slot = binaries.entry((Arc::clone(&part.folders), part.name.clone()));
             binary_of_file.push(slot.index());
             slot.or_insert(part).targets.extend(&file.targets);
         }
@@ -95,22 +108,32 @@ impl Gatherer {
 }
 
 impl File {
-    fn binary(&self, place: &Place) -> Binary {
+    /// `input` is the path of the input in which it was found.
+    fn binary(&self, place: &Place, input: &[String]) -> Binary {
         let processors = BTreeSet::from_iter(self.targets.iter().map(|it| it.elf_machine()));
         let only = self.targets.first().filter(|_| processors.len() == 1);
         let processor = only.and_then(|target| target.processor()).map(|processor| processor.name);
-        let input = components(&Place::of_file(&self.input));
+        let path = components(place);
         let is_named = |processor| input.iter().any(|it| find_processor(it, processor).is_some());
         let found = Found {
             place: place.clone(),
             input: Arc::clone(&self.input),
-            depth: components(place).len().checked_sub(input.len() + 1),
+            depth: path.len().checked_sub(input.len() + 1),
             is_for_one_processor: processor.is_some_and(is_named),
             is_loose: only.is_some() && !self.has_host,
             has_sidecar: self.has_sidecar,
         };
-        Binary { found: Some(found), ..Binary::of_file(place, processor) }
+        Binary { found: Some(found), ..Binary::of_file(path, processor) }
     }
+}
+
+/// The first of the equal values that were passed with `known`.
+fn shared<T: Hash + Eq + ?Sized>(known: &mut HashSet<Arc<T>>, value: Arc<T>) -> Arc<T> {
+    if let Some(first) = known.get(&value) {
+        return Arc::clone(first);
+    }
+    known.insert(Arc::clone(&value));
+    value
 }
 
 /// The object at `place` in the static archive `whole`, without its folders.

@@ -16,13 +16,21 @@ pub(super) struct Slot<'a> {
     pub holder: &'a Holder,
 }
 
+/// What most steps need of an entry, which is large and lies far from its namesakes.
+#[derive(Clone, Copy)]
+pub(super) struct Handle {
+    pub index: usize,
+    pub target: Target,
+    holders: usize,
+}
+
 /// Names are numbered, since mangled ones share long beginnings and so compare slowly.
 pub(super) struct Index<'a> {
     pub snapshot: &'a Snapshot,
     /// For each entry, the first that is identical to it, which stands for the kernel.
     pub kernels: Vec<usize>,
     /// For each name, its entries by target and then by cost.
-    by_name: Vec<Vec<usize>>,
+    by_name: Vec<Vec<Handle>>,
     /// For each list of holders, the names of its entries, rising.
     names: Vec<Vec<usize>>,
     /// For each binary, the lists of holders that have it.
@@ -44,7 +52,11 @@ impl<'a> Index<'a> {
                     last = (entry.stable_name().as_ptr(), number);
                     by_name.resize(numbers.len(), Vec::new());
                 }
-                by_name[last.1].push(index);
+                by_name[last.1].push(Handle {
+                    index,
+                    target: entry.target(),
+                    holders: entry.holders,
+                });
             }
             (snapshot, by_name)
         });
@@ -54,25 +66,25 @@ impl<'a> Index<'a> {
         })
     }
 
-    fn new(snapshot: &'a Snapshot, mut by_name: Vec<Vec<usize>>) -> Self {
+    fn new(snapshot: &'a Snapshot, mut by_name: Vec<Vec<Handle>>) -> Self {
         let entries = &snapshot.entries;
-        let order = |&a: &usize, &b: &usize| {
-            let (a, b) = (&entries[a], &entries[b]);
-            a.target().cmp(&b.target()).then_with(|| a.cmp_facts(b))
+        let order = |a: &Handle, b: &Handle| match a.target == b.target {
+            true => entries[a.index].cmp_facts(&entries[b.index]),
+            false => a.target.cmp(&b.target),
         };
         let mut kernels = vec![0; entries.len()];
         let mut names = vec![Vec::new(); snapshot.holders.len()];
         for (name, all) in by_name.iter_mut().enumerate() {
             all.sort_by(order);
             for identical in all.chunk_by(|a, b| order(a, b).is_eq()) {
-                identical.iter().for_each(|&index| kernels[index] = identical[0]);
+                identical.iter().for_each(|copy| kernels[copy.index] = identical[0].index);
             }
-            for &index in all.iter() {
-                let of_list = names.get_mut(entries[index].holders);
-                of_list
-                    .filter(|known| known.last() != Some(&name))
-                    .into_iter()
-                    .for_each(|known| known.push(name));
+            for handle in all.iter() {
+                if let Some(known) = names.get_mut(handle.holders)
+                    && known.last() != Some(&name)
+                {
+                    known.push(name);
+                }
             }
         }
         let mut lists = vec![Vec::new(); snapshot.binaries.len()];
@@ -93,17 +105,17 @@ impl<'a> Index<'a> {
     }
 
     /// The entries of `name`, by target and then by cost.
-    pub fn entries(&self, name: usize) -> &[usize] {
+    pub fn entries(&self, name: usize) -> &[Handle] {
         &self.by_name[name]
     }
 
     /// The copies of `name`, in the same order.
     pub fn slots(&self, name: usize) -> impl Iterator<Item = Slot<'a>> {
         let snapshot = self.snapshot;
-        self.by_name[name].iter().flat_map(move |&index| {
-            let entry = &snapshot.entries[index];
-            let slot = move |holder| Slot { index, entry, target: entry.target(), holder };
-            snapshot.holders_of(entry).iter().map(slot)
+        self.by_name[name].iter().flat_map(move |&Handle { index, target, holders }| {
+            let slot =
+                move |holder| Slot { index, entry: &snapshot.entries[index], target, holder };
+            snapshot.holders.get(holders).map_or(&[][..], Vec::as_slice).iter().map(slot)
         })
     }
 
@@ -114,6 +126,12 @@ impl<'a> Index<'a> {
         names.sort();
         names.dedup();
         names
+    }
+
+    /// The same for one binary, as the names themselves.
+    pub fn texts_of_names_in(&self, binary: usize) -> Vec<&'a str> {
+        let text = |name: usize| self.snapshot.entries[self.by_name[name][0].index].stable_name();
+        self.names_in([binary]).into_iter().map(text).collect()
     }
 
     /// Whether the entry stands for its identical copies.

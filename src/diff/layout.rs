@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::Entry;
 use super::baseline::{ANONYMOUS, END, MAGIC, SECTION, VERSION};
 use super::line::{self, escape};
-use crate::grouping::IndexMap;
+use crate::grouping::{IndexMap, grouped};
 
 const OWN_COMMENT: &str =
     "# Written by isa-info. To accept a change, build or lint with ISA_INFO_ACCEPT=1.";
@@ -50,21 +50,26 @@ fn rank<'a>(&(label, member): &Address<'a>) -> (u8, &'a str, Option<&'a Arc<str>
 
 /// The text does not depend on the order of `rows`.
 pub(super) fn text<'a>(
-    mut rows: Vec<Row<'a>>,
+    rows: Vec<Row<'a>>,
     comments: impl IntoIterator<Item = &'a String>,
 ) -> Result<String, fmt::Error> {
+    // Names share long beginnings, so each is compared once and not for every row.
+    let mut by_name = grouped(&rows, |row| row.entry.stable_name());
+    by_name.sort_by_key(|rows| rows[0].entry.stable_name());
     let order = |a: &Row<'_>, b: &Row<'_>| {
-        a.entry.cmp_by_name(b.entry).then_with(|| a.rest().cmp(&b.rest()))
+        let by_target = a.entry.target().cmp(&b.entry.target());
+        by_target.then_with(|| a.entry.cmp_facts(b.entry)).then_with(|| a.rest().cmp(&b.rest()))
     };
-    rows.sort_by(|a, b| order(a, b).then(a.start.is_some().cmp(&b.start.is_some())));
+    for rows in &mut by_name {
+        rows.sort_by(|a, b| order(a, b).then(a.start.is_some().cmp(&b.start.is_some())));
+    }
     let mut sections = IndexMap::<Vec<Address<'_>>, Vec<&Row<'_>>>::default();
-    let are_namesakes = |a: &Row<'_>, b: &Row<'_>| {
-        a.entry.target() == b.entry.target() && a.entry.stable_name() == b.entry.stable_name()
-    };
-    for namesakes in rows.chunk_by(are_namesakes) {
+    for namesakes in
+        by_name.iter().flat_map(|all| all.chunk_by(|a, b| a.entry.target() == b.entry.target()))
+    {
         let lines: Vec<_> = namesakes.chunk_by(|a, b| order(a, b).is_eq()).collect();
         for (addresses, copies) in addresses_of(&lines).into_iter().zip(lines) {
-            sections.entry(addresses).or_default().push(&copies[0]);
+            sections.entry(addresses).or_default().push(copies[0]);
         }
     }
     sections.sort_by(|a, _, b, _| a.iter().map(rank).cmp(b.iter().map(rank)));
@@ -93,9 +98,9 @@ pub(super) fn text<'a>(
 
 /// For each line of one name and target, where its copies are. A binary is named once, unless
 /// it has several of these lines: their copies then pair one by one.
-fn addresses_of<'a>(lines: &[&[Row<'a>]]) -> Vec<Vec<Address<'a>>> {
+fn addresses_of<'a>(lines: &[&[&Row<'a>]]) -> Vec<Vec<Address<'a>>> {
     let all =
-        |rows: &&[Row<'a>]| Vec::from_iter(rows.iter().flat_map(|row| &row.addresses).copied());
+        |rows: &&[&Row<'a>]| Vec::from_iter(rows.iter().flat_map(|row| &row.addresses).copied());
     let mut lists: Vec<_> = lines.iter().map(all).collect();
     let mut only_line = HashMap::default();
     for (line, list) in lists.iter().enumerate().filter(|_| lines.len() > 1) {

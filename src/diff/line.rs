@@ -83,11 +83,15 @@ fn write_keys(line: &mut String, keys: &[Stored], kernel: &Kernel) -> std::fmt::
 
 /// Adds `text` as one word that has none of the `reserved` bytes.
 pub(super) fn escape(text: &str, reserved: &[u8], line: &mut String) -> std::fmt::Result {
-    line.push_str(if text.is_empty() { "%" } else { "" });
+    let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'%' && !reserved.contains(&byte);
+    if text.bytes().all(is_plain) {
+        line.push_str(if text.is_empty() { "%" } else { text });
+        return Ok(());
+    }
     for byte in text.bytes() {
-        match byte {
-            b'!'..=b'~' if byte != b'%' && !reserved.contains(&byte) => line.push(byte.into()),
-            _ => write!(line, "%{byte:02X}")?,
+        match is_plain(byte) {
+            true => line.push(byte.into()),
+            false => write!(line, "%{byte:02X}")?,
         }
     }
     Ok(())

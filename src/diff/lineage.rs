@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::binary::Binary;
 use super::coverage::is_covered;
-use super::index::Index;
+use super::index::{Handle, Index};
 use super::labels::shortest_labels;
 use super::pairing::overlap;
 use crate::grouping::{IndexMap, grouped};
@@ -35,9 +35,9 @@ enum Cover {
     All,
 }
 
-/// Says whether a file that is not among the inputs is the old binary, rather than the new one
-/// that has its name and none of its kernels.
-pub(super) type IsElsewhere<'a> = &'a dyn Fn(usize, &Binary) -> bool;
+/// Says whether a file that is not among the inputs has the name of this binary and any of these
+/// kernels.
+pub(super) type IsElsewhere<'a> = &'a mut dyn FnMut(&Binary, &[&str]) -> bool;
 
 pub(super) struct Lineage {
     /// For each new binary.
@@ -111,10 +111,11 @@ fn namesakes(old: &Index<'_>, new: &Index<'_>) -> Vec<Vec<usize>> {
         true => old.binaries().iter().map(Binary::whole_label).collect(),
         false => shortest_labels(old.binaries(), |binary| binary as u64, |_| false),
     };
+    let deepest = labels.iter().map(|label| label.matches('/').count()).max().unwrap_or(0);
     let by_label: HashMap<String, usize> = labels.into_iter().zip(0..).collect();
     let of = |binary: &Binary| {
         let mut found = Vec::new();
-        for folders in (0..=binary.folders.len()).rev() {
+        for folders in (0..=binary.folders.len().min(deepest)).rev() {
             let labels = [&binary.name, &binary.stem].map(|name| binary.label(folders, name));
             found.extend(labels.iter().filter_map(|label| by_label.get(label)));
         }
@@ -182,6 +183,11 @@ impl Tracer<'_> {
         }
         for moved in grouped(self.unknown(), |&new| &new_binaries[new].stem) {
             let Some(mut family) = absent.remove(&*new_binaries[moved[0]].stem) else { continue };
+            family.retain(|&old| {
+                !moved
+                    .iter()
+                    .all(|&new| new_binaries[new].is_of_another_cmake_target(&old_binaries[old]))
+            });
             let names = self.new.names_in(moved.iter().copied());
             family.retain(|&old| is_akin(self.names_of_old(old), &names));
             let shares_processor = |old: usize, new: usize| {
@@ -214,12 +220,13 @@ impl Tracer<'_> {
         let was_absent = Vec::from_iter(self.lineage.covers.iter().map(|it| *it == Cover::Nothing));
         for new in self.unknown() {
             let binary = &self.new.binaries()[new];
-            let is_it = |&&old: &&usize| {
-                binary.is_part_of(&self.old.binaries()[old])
-                    || (was_absent[old] && !is_elsewhere(old, binary))
-            };
-            if let Some(&old) = namesakes[new].iter().find(is_it) {
-                self.tie(old, new);
+            for &old in &namesakes[new] {
+                if binary.is_part_of(&self.old.binaries()[old])
+                    || (was_absent[old] && !is_elsewhere(binary, &self.old.texts_of_names_in(old)))
+                {
+                    self.tie(old, new);
+                    break;
+                }
             }
         }
     }
@@ -297,7 +304,7 @@ impl Tracer<'_> {
     fn owner(&self, name: usize) -> Option<usize> {
         let build = self.old.snapshot;
         let first_holder =
-            |&index: &usize| build.holders_of(&build.entries[index]).first().map(|it| it.binary);
+            |it: &Handle| build.holders_of(&build.entries[it.index]).first().map(|it| it.binary);
         let mut holders = self.old.entries(name).iter().map(first_holder);
         let first = holders.next()?.filter(|&it| !build.binaries[it].is_anonymous())?;
         holders.all(|other| other == Some(first)).then_some(first)

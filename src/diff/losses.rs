@@ -1,6 +1,7 @@
 //! The targets that kernels lost: in the build as a whole, and in each binary, since a stale one
 //! beside it serves nobody.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
@@ -39,12 +40,20 @@ pub(super) fn losses(old: &Index<'_>, new: &Index<'_>, lineage: &Lineage) -> BTr
         search.served.clear();
         search.served.extend(new.slots(name).map(|slot| (slot.holder.binary, slot.target)));
         search.served.sort_by_key(|&(binary, _)| binary);
-        let mut last = None;
+        let (mut last, bystanders) = (None, LazyCell::new(|| bystanders(old, new, lineage, name)));
         for slot in old.slots(name).filter(|it| lineage.is_compared(it.holder.binary, it.target)) {
-            if last.replace(old.kernels[slot.index]) != Some(old.kernels[slot.index]) {
+            let heirs = &heirs[slot.holder.binary];
+            // Files for different targets are parts of one whole, and no bystanders to each other.
+            let is_removed_from = |&heir: &usize| {
+                search.served_by(Some(heir)).next().is_none()
+                    && bystanders.iter().any(|&it| new.binaries()[heir].has_processor_of(it))
+            };
+            let is_removed = !heirs.is_empty() && heirs.iter().all(is_removed_from);
+            let kernel = Some(old.kernels[slot.index]);
+            if !is_removed && std::mem::replace(&mut last, kernel) != kernel {
                 search.check(slot, None);
             }
-            heirs[slot.holder.binary].iter().for_each(|&heir| search.in_heir(slot, heir));
+            heirs.iter().for_each(|&heir| search.in_heir(slot, heir));
         }
         let mut copies: Vec<_> =
             search.served.iter().map(|it| it.0).filter(|&it| is_copy[it]).collect();
@@ -54,6 +63,28 @@ pub(super) fn losses(old: &Index<'_>, new: &Index<'_>, lineage: &Lineage) -> BTr
         }
     }
     search.losses
+}
+
+/// The targets for which the new build has `name`, if each such kernel is in a binary that had
+/// the name before. One that another binary no longer has was then removed, and did not move.
+fn bystanders(
+    old: &Index<'_>,
+    new: &Index<'_>,
+    lineage: &Lineage,
+    name: usize,
+) -> BTreeSet<Target> {
+    let holders: HashSet<_> = old.slots(name).map(|slot| slot.holder.binary).collect();
+    let had_it = |slot: &Slot<'_>| match lineage.pasts[slot.holder.binary] {
+        Past::Same(past) => holders.contains(&past),
+        Past::Renamed(_) | Past::Among(_) | Past::Unknown => false,
+    };
+    let staying: HashSet<_> =
+        new.slots(name).filter(had_it).map(|it| new.kernels[it.index]).collect();
+    let all = new.entries(name).iter();
+    match all.clone().all(|copy| staying.contains(&new.kernels[copy.index])) {
+        true => all.map(|copy| copy.target).collect(),
+        false => BTreeSet::new(),
+    }
 }
 
 /// Whether a binary without a past of its own is mostly made of kernels that the old build had.

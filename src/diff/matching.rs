@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::index::{Index, Slot};
 use super::lineage::{Lineage, Past};
 use super::pairing::pair_by_target;
+use crate::grouping::grouped;
 use crate::isa::Target;
 
 /// A copy of a kernel in the new build, and the one that it is held to. Both are entries.
@@ -117,8 +118,38 @@ impl<'a> Name<'a> {
             !taken.contains(&slot.index) && (is_compared || slot.entry.launch_key().is_none())
         });
         rest.pair_extra(&targets);
+        self.forget_strangers(name, &mut rest.fates);
         for (slot, found) in self.news.iter().zip(&mut self.found) {
             *found = found.or(rest.fates.get(&new.kernels[slot.index]).copied());
+        }
+    }
+
+    /// A binary that gains a target is not held to another binary's kernel, if its other targets
+    /// show that the two share only a name.
+    fn forget_strangers(&self, name: usize, fates: &mut Fates) {
+        let (old, new) = (self.old, self.new);
+        let held: HashSet<_> =
+            old.slots(name).map(|slot| (slot.holder.binary, old.kernels[slot.index])).collect();
+        let copies = self.news.iter().zip(&self.found);
+        for copies in grouped(copies, |(slot, _)| slot.holder.binary) {
+            let Past::Same(past) = self.lineage.pasts[copies[0].0.holder.binary] else { continue };
+            let own: HashSet<_> =
+                copies.iter().filter_map(|(_, found)| found.map(|it| old.kernels[it])).collect();
+            for (slot, found) in copies {
+                let kernel = new.kernels[slot.index];
+                let Some(fate) = fates.get(&kernel).map(|&it| &old.snapshot.entries[it]) else {
+                    continue;
+                };
+                let is_gained =
+                    found.is_none() && !old.binaries()[past].has_processor_of(slot.target);
+                if !is_gained || own.is_empty() || fate.is_identical(slot.entry) {
+                    continue;
+                }
+                let other = old.snapshot.holders_of(fate)[0].binary;
+                if !own.iter().any(|&own| held.contains(&(other, own))) {
+                    fates.remove(&kernel);
+                }
+            }
         }
     }
 

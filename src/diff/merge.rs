@@ -198,7 +198,9 @@ impl<'a> Merge<'a> {
             unknown_keys: unknown_keys(entry),
             addresses,
         };
-        for (entry, holders) in before.entries.iter().zip(&self.staying) {
+        for (entry, holders) in
+            before.entries.iter().zip(&self.staying).filter(|it| !it.1.is_empty())
+        {
             rows.push(kept(entry, holders.iter().copied().map(address).collect()));
         }
         for entry in self.passed_over() {

@@ -34,6 +34,7 @@ mod lineage;
 mod losses;
 mod matching;
 mod merge;
+mod neighbours;
 mod pairing;
 mod rename;
 mod snapshot;

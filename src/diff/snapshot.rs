@@ -95,7 +95,7 @@ impl Entry {
     /// Orders by [`Self::facts`]: a costlier kernel is greater.
     pub(super) fn cmp_facts(&self, other: &Self) -> Ordering {
         let by_sidecar = self.origin.sidecar.cmp(&other.origin.sidecar);
-        if self.kernel == other.kernel {
+        if self.kernel.has_same_figures(&other.kernel) {
             return by_sidecar;
         }
         let by = |figures: &[Stored]| {

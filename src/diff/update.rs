@@ -6,12 +6,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use serde::Serialize;
 
 use super::baseline::{Contents, Purpose, is_baseline};
-use super::binary::Binary;
 use super::merge::Merge;
+use super::neighbours::Neighbours;
 use super::{BaselineError, Delta, Entry, Snapshot};
 use crate::code_object::demangle;
 use crate::grouping::grouped;
@@ -19,8 +18,6 @@ use crate::isa::Target;
 use crate::text::{count, join, thousands};
 use crate::{Request, atomic_file};
 
-/// A namesake is looked for in the folders beside each of this many above a binary.
-const NAMESAKE_LEVELS: usize = 3;
 const LISTED_KERNELS: usize = 10;
 const NAME_BYTES: usize = 120;
 
@@ -47,6 +44,9 @@ pub struct BaselineUpdate {
     pub(crate) kept_from_format_1: usize,
     #[serde(skip)]
     pub(crate) resolved_conflict: bool,
+    /// A file outside the input whose entries were replaced, as it has the input's name.
+    #[serde(skip)]
+    displaced: Option<String>,
 }
 
 /// A kernel that was added to a baseline, changed in it or dropped from it.
@@ -90,6 +90,7 @@ impl BaselineUpdate {
             kept,
             kept_from_format_1,
             resolved_conflict: false,
+            displaced: None,
         }
     }
 
@@ -134,7 +135,7 @@ impl BaselineUpdate {
         lines
     }
 
-    /// What else there is to say about the kernels that were kept.
+    /// What else there is to say about the kernels of other binaries.
     pub(crate) fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if self.resolved_conflict && self.kept > 0 {
@@ -144,6 +145,11 @@ impl BaselineUpdate {
             let kernels = count(self.kept_from_format_1, "kernel");
             remarks
                 .push(format!("{kernels} from format 1 may belong to other binaries, and stayed"));
+        }
+        if let Some(file) = &self.displaced {
+            remarks.push(format!(
+                "{file} has the same name and the old figures; unless it is a stale copy, pass both to `isa-info baseline` once"
+            ));
         }
         remarks
     }
@@ -192,13 +198,18 @@ impl PendingUpdate {
             Err(_) if old_text.is_empty() || uncovered == Uncovered::Drop => Contents::default(),
             read => read?,
         };
-        let is_elsewhere =
-            |old, new: &Binary| has_namesake(&contents.snapshot, old, new, request, path);
-        let merge = Merge::new(&contents, build, uncovered, &is_elsewhere);
+        let mut neighbours = Neighbours::new(build, request, path);
+        let merge = Merge::new(&contents, build, uncovered, &mut |binary, kernels| {
+            neighbours.have_any(binary, kernels)
+        });
         let (text, mut account) = (merge.text(), merge.account(file));
+        if !account.changed.is_empty() && uncovered == Uncovered::Keep {
+            account.displaced = neighbours.displaced(&contents.snapshot, &text);
+        }
         account.resolved_conflict = contents.has_conflict;
         // A new time stamp would have the build link everything again.
-        account.written = !String::from_utf8_lossy(&old_text).lines().eq(text.lines());
+        account.written = old_text != text.as_bytes()
+            && !String::from_utf8_lossy(&old_text).lines().eq(text.lines());
         Ok(Self { path: path.into(), text, account, _lock: lock })
     }
 
@@ -218,50 +229,14 @@ impl PendingUpdate {
     }
 }
 
-/// Whether a file of the name of `new` in a folder nearby has kernels of the baseline's binary
-/// `old`. Two targets that each build a `kernels.o` must not take turns in dropping each other.
-fn has_namesake(
-    recorded: &Snapshot,
-    old: usize,
-    new: &Binary,
-    request: &Request,
-    baseline: &Path,
-) -> bool {
-    let Some(found) = new.found.as_ref().filter(|found| found.place.member.is_none()) else {
-        return false;
-    };
-    let (Ok(file), Ok(baseline)) =
-        (Path::new(&*found.place.file).canonicalize(), baseline.canonicalize())
-    else {
-        return false;
-    };
-    let mut namesakes = Vec::new();
-    for folder in file.ancestors().skip(1).take(NAMESAKE_LEVELS) {
-        // Above the baseline lie other projects.
-        let Some(parent) = folder.parent().filter(|_| !baseline.starts_with(folder)) else { break };
-        let rest = file.strip_prefix(folder).unwrap_or(&file);
-        let beside =
-            fs::read_dir(parent).into_iter().flatten().flatten().map(|it| it.path().join(rest));
-        namesakes.extend(
-            beside.chain([parent.join(rest)]).filter(|other| *other != file && other.is_file()),
-        );
-    }
-    if namesakes.is_empty() {
-        return false;
-    }
-    let is_in_old = |entry: &&Entry| recorded.holders_of(entry).iter().any(|it| it.binary == old);
-    let names: HashSet<_> =
-        recorded.entries.iter().filter(is_in_old).map(Entry::stable_name).collect();
-    let others = Snapshot::scan(request, namesakes.into_iter().map(Into::into).collect());
-    others.entries.iter().any(|entry| names.contains(entry.stable_name()))
-}
-
 impl Snapshot {
     /// Writes a baseline of this build alone. Its text depends on the binaries' names, and
     /// neither on their order nor on the folder that holds the build.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let nothing = Contents::default();
-        out.write_all(Merge::new(&nothing, self, Uncovered::Drop, &|_, _| false).text().as_bytes())
+        out.write_all(
+            Merge::new(&nothing, self, Uncovered::Drop, &mut |_, _| false).text().as_bytes(),
+        )
     }
 
     /// Writes that baseline to `path`, whole or not at all. It replaces only a baseline, sound or

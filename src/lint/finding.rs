@@ -66,6 +66,15 @@ impl Wording {
     pub(super) fn of(rule: Rule) -> Self {
         Self { predicate: rule.predicate(), why: rule.why() }
     }
+
+    pub(super) fn of_regression(misses_baseline: bool, misses_budget: bool) -> Self {
+        let predicate = match (misses_baseline, misses_budget) {
+            (true, true) => "is worse than its baseline, and misses its budget",
+            (true, false) => "is worse than its baseline",
+            (false, _) => "misses its budget",
+        };
+        Self { predicate, ..Self::of(Rule::Regression) }
+    }
 }
 
 impl Finding {
@@ -139,13 +148,10 @@ impl Diagnostic {
     }
 
     fn wording(&self, rule: Rule) -> Wording {
-        let predicate = match (self.misses_baseline, self.misses_budget) {
-            _ if rule != Rule::Regression => return self.wording.unwrap_or(Wording::of(rule)),
-            (true, true) => "is worse than its baseline, and misses its budget",
-            (true, false) => "is worse than its baseline",
-            (false, _) => "misses its budget",
-        };
-        Wording { predicate, ..Wording::of(rule) }
+        if rule == Rule::Regression {
+            return Wording::of_regression(self.misses_baseline, self.misses_budget);
+        }
+        self.wording.unwrap_or(Wording::of(rule))
     }
 
     pub fn about_file(

@@ -54,6 +54,10 @@ impl<'a> Group<'a> {
 
     fn wording(&self) -> Wording {
         let Finding { wording, rule, .. } = *self.worst();
+        if rule == Rule::Regression {
+            let misses_budget = self.findings().any(|finding| finding.misses_budget);
+            return Wording::of_regression(self.is_acceptable(), misses_budget);
+        }
         if self.findings().all(|it| it.wording == wording) { wording } else { Wording::of(rule) }
     }
 

@@ -44,9 +44,9 @@ pub enum Nothing {
     #[error("{inputs} holds {} and no kernel", count(*code_objects, "code object"))]
     NoKernels { inputs: String, code_objects: u64 },
     /// There are kernels, and the baseline to compare them with has none of them.
-    #[error("{} not in the baseline {baseline}, so nothing was compared", match kernels {
-        1 => "the 1 kernel is".into(),
-        _ => format!("all {} are", count(*kernels, "kernel")),
+    #[error("the baseline {baseline} {}, so nothing was compared", match kernels {
+        1 => "does not have the 1 kernel".into(),
+        _ => format!("has none of the {}", count(*kernels, "kernel")),
     })]
     NotInBaseline { baseline: String, kernels: usize },
 }

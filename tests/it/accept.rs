@@ -35,6 +35,8 @@ fn every_output_says_how_to_accept_once() {
     for format in ["markdown", "github"] {
         assert_eq!(lines(&tree.run(&format!("lint libk.so -f {format}")).stdout), 1, "{format}");
     }
+    tree.run("diff base libk.so --fail-on-regression").exits(1).says(HOW);
+    tree.run("diff base libk.so --fail-on-regression -f markdown").prints(HOW);
     tree.run("report libk.so -o -").prints(HOW);
     let json = tree.run("lint libk.so -f json").json();
     let sarif = tree.run("lint libk.so -f sarif").json();
@@ -82,6 +84,10 @@ fn a_budget_and_the_baseline_are_told_apart() {
     assert!(!run.stderr.contains(HOW));
     tree.put("libk.so", library(&[("k", Heavy)], &["gfx90a"]));
     tree.run("lint libk.so --min-waves 6 -t gfx90a")
+        .prints("is worse than its baseline, and misses its budget");
+    // Its 10 waves on gfx1100 are within the budget.
+    tree.put("libk.so", library(&[("k", Heavy)], BOTH))
+        .run("lint libk.so --min-waves 6")
         .prints("is worse than its baseline, and misses its budget");
 }
 

@@ -287,6 +287,80 @@ fn two_binaries_of_one_name_do_not_drop_each_other() {
 }
 
 #[test]
+fn objects_of_two_cmake_targets_are_two_binaries() {
+    let tree = Tree::new();
+    let path = |build, target| format!("{build}/CMakeFiles/{target}.dir/src/k.hip.o");
+    for (target, weight) in [("single", Lean), ("double", Heavy)] {
+        tree.put(&path("build", target), library(&[("k", weight)], BOTH));
+        tree.run(&format!("lint {} --accept", path("build", target))).exits(0).says("0 changed");
+    }
+    assert_eq!(tree.sections(), ["double.dir/src/k.hip.o", "single.dir/src/k.hip.o"]);
+    assert_eq!(tree.text("base"), tree.run("baseline build -o -").stdout);
+    for (target, code) in [("single", 1), ("double", 0)] {
+        tree.put(&path("ci", target), library(&[("k", Heavy)], BOTH));
+        tree.run(&format!("lint {}", path("ci", target))).exits(code);
+    }
+}
+
+#[test]
+fn recording_names_a_namesake_whose_figures_it_replaces() {
+    const NOTE: &str = "has the same name and the old figures";
+    let tree = Tree::new();
+    tree.put("single/libk.so", library(&[("k", Lean)], BOTH));
+    tree.put("double/libk.so", library(&[("k", Heavy)], BOTH));
+    tree.run("lint single/libk.so --accept").exits(0);
+    tree.run("lint double/libk.so --accept").exits(0).says(NOTE).says("single");
+    tree.run("baseline single/libk.so double/libk.so").exits(0);
+
+    tree.put("single/libk.so", library(&[("k", Heavy)], BOTH)).run("lint single/libk.so").exits(1);
+    tree.put("single/libk.so", library(&[("k", Lean)], BOTH));
+    tree.put("double/libk.so", library(&[("k", Lean)], BOTH));
+    let run = tree.run("lint double/libk.so --accept").exits(0).says("2 changed");
+    assert!(!run.stderr.contains(NOTE), "{run:?}");
+}
+
+#[test]
+fn a_namesake_in_another_binary_makes_no_loss_of_a_removal() {
+    let tree = Tree::new();
+    tree.put("old/liba.so", library(&[("a", Lean), ("init", Lean)], BOTH));
+    tree.put(
+        "old/libb.so new/libb.so new/b.o",
+        library(&[("b", Lean), ("init", Heavy)], &["gfx90a"]),
+    );
+    tree.put("new/liba.so", library(&[("a", Lean)], BOTH)).run("baseline old").exits(0);
+    tree.run("lint new").exits(0);
+    tree.run("diff old new --fail-on-regression").exits(0).prints("2 removed");
+
+    // A kernel that moves there does lose a target, and so does one that leaves a target's own file.
+    tree.put("old/libb.so", library(&[("b", Lean)], &["gfx90a"]));
+    tree.run("diff old new --fail-on-regression").exits(1).prints("1 lost target");
+    let both = [("a", Lean), ("init", Lean)];
+    tree.put("before/cdna.so after/cdna.so", library(&both, &["gfx90a"]));
+    tree.put("before/rdna.so", library(&both, &["gfx1100"]));
+    tree.put("after/rdna.so", library(&both[..1], &["gfx1100"]));
+    tree.run("diff before after --fail-on-regression").exits(1).prints("1 lost target");
+}
+
+#[test]
+fn a_new_target_is_held_only_to_the_same_kernel_in_another_binary() {
+    for (on_gfx90a, code) in [(Heavy, 0), (Lean, 1)] {
+        let tree = Tree::new();
+        tree.put("build/liba.so", library(&[("init", Lean)], BOTH));
+        let old = library(&[("init", on_gfx90a)], &["gfx90a"]);
+        tree.put("build/libb.so", old).run("baseline build").exits(0);
+        let objects = [("gfx90a", on_gfx90a), ("gfx1100", Heavy)]
+            .map(|(target, weight)| code_object("init", target, weight));
+        tree.put(
+            "build/libb.so build/b.o",
+            bundle(&[(BOTH[0], &objects[0]), (BOTH[1], &objects[1])]),
+        );
+        for input in ["build", "build/libb.so"] {
+            tree.run(&format!("lint {input}")).exits(code);
+        }
+    }
+}
+
+#[test]
 fn a_triton_cache_gains_configurations_and_a_stale_entry_hides_nothing() {
     let tree = Tree::new();
     let entry = |hash: &str, weight, shared: u32| {

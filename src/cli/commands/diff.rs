@@ -1,3 +1,4 @@
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use crate::cli::args::FormatWithMarkdown as Format;
@@ -5,6 +6,7 @@ use crate::cli::console::{Console, Status};
 use crate::cli::render::diff::{Medium, write_comparison, write_sweep};
 use crate::cli::request_args::{RequestArgs, inputs};
 use crate::diff::{Diff, DiffReport, Snapshot};
+use crate::lint::HOW_TO_ACCEPT;
 use crate::render::write_json;
 
 #[derive(clap::Args)]
@@ -32,7 +34,8 @@ pub struct Args {
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     let builds: Vec<_> = inputs(&args.builds).into_iter().map(|input| vec![input]).collect();
-    let diff = Diff::read(&args.request.request(console)?, &builds)?;
+    // The process is about to end, and freeing every kernel takes a tenth of its time.
+    let diff = ManuallyDrop::new(Diff::read(&args.request.request(console)?, &builds)?);
     for build in &diff.builds {
         console.report_scan(&build.summary);
         if !build.summary.problems.is_empty() && !build.entries.is_empty() {
@@ -62,6 +65,14 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
     match &diff.sweep {
         None => write_comparison(out, &diff.comparison, medium, args.all)?,
         Some(sweep) => write_sweep(out, sweep, &names, medium, args.all)?,
+    }
+    let has_failed = diff.has_regression() || diff.unrelated_baseline().is_some();
+    let is_gate = matches!(&diff.builds[..], [old, new] if old.is_baseline && !new.is_baseline);
+    if args.fail_on_regression && is_gate && has_failed {
+        match medium {
+            Medium::Text(_) => console.note(HOW_TO_ACCEPT),
+            Medium::Markdown => writeln!(out, "\n{HOW_TO_ACCEPT}")?,
+        }
     }
     Ok(())
 }
