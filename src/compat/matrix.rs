@@ -258,7 +258,11 @@ impl Judge<'_> {
         let is_near = |reason: &Reason| {
             matches!(
                 reason.cause,
-                Cause::Sramecc | Cause::Xnack | Cause::GenericVersion | Cause::NotLinked
+                Cause::Sramecc
+                    | Cause::Xnack
+                    | Cause::GenericVersion
+                    | Cause::MisnamedEntry
+                    | Cause::NotLinked
             )
         };
         let has_some = loads

@@ -106,7 +106,13 @@ fn next_step(verdicts: &[&Verdict], chip: &'static Processor) -> Option<String> 
         use Cause::*;
         matches!(
             cause,
-            Sramecc | GenericVersion | NoRelease | UndefinedSymbol | NoMetadata | KernelNotFound
+            Sramecc
+                | GenericVersion
+                | MisnamedEntry
+                | NoRelease
+                | UndefinedSymbol
+                | NoMetadata
+                | KernelNotFound
         )
     };
     let step = "try another version of it, or send the cause to its publisher";

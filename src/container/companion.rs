@@ -33,7 +33,7 @@ impl Walker<'_> {
     }
 
     /// Notes the member `name` of the archive at `at`, or with no name the file itself.
-    pub(super) fn note_index(&mut self, at: &Location, name: &str) {
+    pub(crate) fn note_index(&mut self, at: &Location, name: &str) {
         let path = if name.is_empty() { at.file() } else { name };
         if self.wants_companions() && tensile_index_target(path).is_some() {
             let location = at.child(name, Format::Unknown, 0, None);

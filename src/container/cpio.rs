@@ -98,7 +98,7 @@ impl Walker<'_> {
                 (kind, _) => {
                     if kind == SYMLINK {
                         let target = cursor.peek(size.min(MAX_NAME_BYTES) as usize)?;
-                        members.symbolic_link(&name, &lossy(target));
+                        members.symbolic_link(self, &name, &lossy(target));
                     }
                     cursor.skip(size, MEMBER)?;
                 }

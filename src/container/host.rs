@@ -27,6 +27,7 @@ impl Walker<'_> {
         self.note_links(&file, at);
         match sections::layout(&file, at.format()) {
             Ok(Some(layout)) => {
+                self.note_attachment(&file, layout.end, at);
                 self.host_parts(&file, &layout.sections, layout.data(file.len()), at)
             }
             // Without a table to go by, the code that is whole can still be found.

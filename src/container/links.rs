@@ -7,6 +7,7 @@ use object::read::elf::{FileHeader, ProgramHeader};
 use object::read::pe::ImageNtHeaders;
 use object::{LittleEndian as LE, ReadCache, elf, pe};
 
+use super::search::Excerpt;
 use super::{Format, Location};
 use crate::bytes::{Region, c_string, le, lossy};
 use crate::isa::RocmLibrary;
@@ -118,11 +119,10 @@ impl Layout {
 pub(super) struct LinkKeeper {
     /// What the name of every library contains.
     ending: &'static [u8],
-    /// The offset and size of the list of libraries, or else of the segment table.
-    wanted: (u64, u64),
+    /// The list of libraries, or else the segment table.
+    wanted: Excerpt,
     /// Tools such as patchelf can move the segment table to behind the list.
     knows_layout: bool,
-    wanted_bytes: Vec<u8>,
     pieces: BTreeMap<u64, Vec<u8>>,
 }
 
@@ -133,20 +133,16 @@ impl LinkKeeper {
         Self {
             ending: if format == Format::Pe { b".dll\0" } else { b".so" },
             knows_layout: layout.is_some(),
-            wanted: layout.map(|layout| layout.table).or(segment_table).unwrap_or_default(),
-            wanted_bytes: Vec::new(),
+            wanted: Excerpt::new(
+                layout.map(|layout| layout.table).or(segment_table).unwrap_or_default(),
+            ),
             pieces: BTreeMap::from([(0, head.to_vec())]),
         }
     }
 
     /// Takes the bytes in order. One call's may overlap the next one's.
     pub fn watch(&mut self, position: u64, bytes: &[u8]) {
-        let (start, size) = self.wanted;
-        let kept = self.wanted_bytes.len() as u64;
-        let skip = start.saturating_add(kept).checked_sub(position);
-        if let Some(rest) = skip.and_then(|skip| bytes.get(usize::try_from(skip).ok()?..)) {
-            self.wanted_bytes.extend(&rest[..rest.len().min((size - kept) as usize)]);
-        }
+        self.wanted.watch(position, bytes);
         for at in memmem::find_iter(bytes, self.ending) {
             let before = &bytes[at.saturating_sub(MAX_NAME_BYTES)..at];
             let start = at - before.iter().rev().take_while(|&&byte| byte != 0).count();
@@ -173,7 +169,7 @@ impl LinkKeeper {
 
     /// What was kept of a file of `size` bytes.
     pub fn into_region(self, size: u64) -> Region {
-        let wanted = (self.wanted.0, self.wanted_bytes);
+        let wanted = self.wanted.into_piece();
         Region::of_pieces(self.pieces.into_iter().chain([wanted]).collect(), size)
     }
 }

@@ -6,6 +6,7 @@
 #[cfg(feature = "packages")]
 mod aks2;
 mod archive;
+mod attachment;
 mod bitcode;
 mod bundle;
 mod companion;

@@ -39,6 +39,32 @@ pub(super) struct Hit {
 /// Sees all bytes that a search moves past, with their position.
 pub(super) type Watcher<'a> = &'a mut dyn FnMut(u64, &[u8]);
 
+/// One stretch of a passing file, gathered from what a [`Watcher`] sees.
+pub(super) struct Excerpt {
+    offset: u64,
+    len: u64,
+    bytes: Vec<u8>,
+}
+
+impl Excerpt {
+    pub fn new((offset, len): (u64, u64)) -> Self {
+        Self { offset, len, bytes: Vec::new() }
+    }
+
+    /// Takes the bytes in order. One call's may overlap the next one's.
+    pub fn watch(&mut self, position: u64, bytes: &[u8]) {
+        let kept = self.bytes.len() as u64;
+        let skip = self.offset.saturating_add(kept).checked_sub(position);
+        if let Some(rest) = skip.and_then(|skip| bytes.get(usize::try_from(skip).ok()?..)) {
+            self.bytes.extend(&rest[..rest.len().min((self.len - kept) as usize)]);
+        }
+    }
+
+    pub fn into_piece(self) -> (u64, Vec<u8>) {
+        (self.offset, self.bytes)
+    }
+}
+
 /// Moves to the next code, if there is any.
 pub(super) fn next_hit(
     cursor: &mut Cursor<'_>,

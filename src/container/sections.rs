@@ -33,6 +33,7 @@ pub(super) enum Role {
     /// One entry of a bundle, in an object with relocatable device code.
     Entry,
     KpackReference,
+    /// What is named and not opened.
     Foreign(Format),
 }
 
@@ -50,11 +51,14 @@ pub(super) struct Layout {
     pub sections: Vec<Section>,
     /// The offset and size of all that is not the program's data.
     not_data: Vec<(u64, u64)>,
+    /// Where the last section or table ends.
+    pub end: u64,
 }
 
 impl Layout {
     fn add(&mut self, name: &[u8], range: Option<(u64, u64)>, may_be_data: bool) {
         let role = role(name);
+        self.end = range.map_or(0, |(offset, size)| offset.saturating_add(size)).max(self.end);
         if role.is_some() || !may_be_data || NOTES_FOR_TOOLS.iter().any(|it| name.starts_with(it)) {
             self.not_data.extend(range.filter(|&(_, size)| size > 0));
         }
@@ -84,6 +88,8 @@ fn role(name: &[u8]) -> Option<Role> {
         b".hip_fatbin" | b".hip_fat" | b".llvm.offloading" | b".llvm.of" => Role::Sequence,
         b".rocm_kpack_ref" | b".kpackrf" => Role::KpackReference,
         b".nv_fatbin" | b".nv_fatb" | b"__nv_relfatbin" => Role::Foreign(Format::Nvidia),
+        // PyInstaller's archive of a whole application.
+        b"pydata" => Role::Foreign(Format::SelfExtracting),
         _ if name.starts_with(b".acl.") => Role::Foreign(Format::Aocx),
         _ => {
             let id = lossy(name.strip_prefix(bundle::MAGIC)?);
@@ -133,7 +139,8 @@ fn elf_sections<Elf: FileHeader<Endian = Endianness>>(file: &Region) -> Result<O
         .and_then(|names| names.file_range(endian))
         .ok_or_else(|| damaged("its sections have no names"))?;
     let names = file.read(offset, size, "the section names")?;
-    let mut found = Layout { not_data: vec![(table_offset, table_bytes)], ..Layout::default() };
+    let mut found = Layout::default();
+    found.add(b"", Some((table_offset, table_bytes)), false);
     for header in table {
         // Tools such as patchelf put the table before the last sections.
         if let Some((offset, size @ 1..)) =
@@ -175,6 +182,8 @@ fn coff_sections<Coff: CoffHeader>(file: &Region, mut offset: u64) -> Result<Lay
         let size = if is_image { raw_size.min(header.virtual_size.get(LE)) } else { raw_size };
         // Windows linkers can merge data into the code section.
         found.add(name, (offset > 0).then_some((offset.into(), size.into())), true);
+        // An image pads its sections.
+        found.end = found.end.max(u64::from(offset) + u64::from(raw_size));
     }
     Ok(found)
 }

@@ -11,43 +11,54 @@ use memchr::memmem;
 use super::limits::BUFFERED_BYTES;
 use super::links::LinkKeeper;
 use super::location::LaterLayers;
-use super::search::{self, Hit};
+use super::search::{self, Excerpt, Hit};
 use super::sections::{self, Layout, Role, Section};
 use super::walker::Walker;
-use super::{Format, Layer, Location, embedded, vendor};
+use super::{Format, Layer, Location, attachment, embedded, vendor};
 use crate::bytes::{Cursor, ReadError, Region, Result, damaged, le};
 
 /// Text that marks the section names and a kpack reference.
 const LANDMARKS: [&[u8]; 2] = [b".shstrtab\0", b"kpack_search_paths"];
 const MAX_KEPT_PIECES: usize = 256;
 
-/// The parts of a passing file that the section table's reader will ask for.
+/// The parts of a passing file that are asked for once its section table is known.
 struct Keeper {
     pieces: Vec<(u64, Vec<u8>)>,
-    table_offset: u64,
-    table_bytes: u64,
-    table: Vec<u8>,
+    table: Excerpt,
+    /// The first bytes after the program, and the last ones that were seen.
+    attachment: Excerpt,
+    last: (u64, Vec<u8>),
 }
 
 impl Keeper {
     fn new(head: &[u8], format: Format) -> Self {
-        let elf_table = le::<8>(head, 40).zip(le::<2>(head, 60)).filter(|_| format == Format::Elf);
-        let (table_offset, count) = elf_table.unwrap_or_default();
+        let (mut table, mut end) = ((0, 0), 0);
+        if format == Format::Elf {
+            table = (le::<8>(head, 40).unwrap_or(0), le::<2>(head, 60).unwrap_or(0) * 64);
+            end = table.0.saturating_add(table.1);
+        } else if let Ok(Some(layout)) = sections::layout(&Region::of_bytes(head.to_vec()), format)
+        {
+            end = layout.end;
+        }
         Self {
             pieces: vec![(0, head.to_vec())],
-            table_offset,
-            table_bytes: count * 64,
-            table: Vec::new(),
+            table: Excerpt::new(table),
+            attachment: Excerpt::new((end, attachment::HEAD_BYTES)),
+            last: Default::default(),
         }
     }
 
+    /// What was kept of a file of `size` bytes.
+    fn into_region(mut self, size: u64) -> Region {
+        self.pieces.extend([self.table.into_piece(), self.attachment.into_piece(), self.last]);
+        Region::of_pieces(self.pieces, size)
+    }
+
     fn watch(&mut self, position: u64, bytes: &[u8]) {
-        let next = self.table_offset.saturating_add(self.table.len() as u64);
-        if let Some(rest) =
-            next.checked_sub(position).and_then(|skip| bytes.get(usize::try_from(skip).ok()?..))
-        {
-            self.table
-                .extend(&rest[..rest.len().min(self.table_bytes as usize - self.table.len())]);
+        self.table.watch(position, bytes);
+        self.attachment.watch(position, bytes);
+        if let Some(start) = bytes.len().checked_sub(attachment::TAIL_BYTES as usize) {
+            self.last = (position + start as u64, bytes[start..].to_vec());
         }
         let reach = search::MARGIN / 2;
         for at in LANDMARKS.iter().flat_map(|landmark| memmem::find_iter(bytes, landmark).take(8)) {
@@ -167,8 +178,7 @@ impl Walker<'_> {
         if let Some(links) = links {
             self.note_links(&links.into_region(cursor.position()), at);
         }
-        keeper.pieces.push((keeper.table_offset, keeper.table));
-        let file = Region::of_pieces(keeper.pieces, cursor.position());
+        let file = keeper.into_region(cursor.position());
         let rest = match sections::layout(&file, at.format()) {
             Ok(Some(layout)) if swept.is_ok() => return self.settle(sweep, &file, layout),
             Ok(None) => sections::check_segments(&file),
@@ -266,6 +276,7 @@ impl Walker<'_> {
         // What a caller sees while the scan runs must not depend on the threads.
         self.wait();
         sweep.later.get_or_init(|| layers);
+        self.note_attachment(file, layout.end, at);
         self.host_parts(file, &unread, Vec::new(), at)
     }
 }

@@ -129,7 +129,7 @@ impl Walker<'_> {
                         links.names.entry(target).or_default().push(name);
                     }
                 }
-                Content::SymbolicLink(target) => members.symbolic_link(&name, &target),
+                Content::SymbolicLink(target) => members.symbolic_link(self, &name, &target),
                 Content::Unreadable(cause) => {
                     if self.wants_member(at, &name) {
                         self.problem(&at.child(name, Format::Unknown, 0, None), cause);

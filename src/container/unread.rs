@@ -32,6 +32,9 @@ const MAGICS: &[(usize, &[u8], Format)] = &[
 /// What makeself and conda's constructor write at the top of their scripts.
 const INSTALLER_MARKS: [&[u8]; 2] =
     [b"# This script was generated using Makeself", b"# Created by constructor"];
+/// What follows the last line of a script that unpacks itself: gzip, xz, zstd or zip.
+const PAYLOAD_MAGICS: [&[u8]; 4] =
+    [b"\x1f\x8b\x08", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"PK\x03\x04"];
 /// The class of a Windows Installer package, among the files of Microsoft's compound format.
 const MSI_CLASS: &[u8] = b"\x84\x10\x0c\0\0\0\0\0\xc0\0\0\0\0\0\0\x46";
 const COMPOUND_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
@@ -47,17 +50,21 @@ pub(super) fn format_of(head: &[u8]) -> Option<Format> {
         Some(Format::MiopenDatabase)
     } else if head.starts_with(COMPOUND_MAGIC) && has(MSI_CLASS) {
         Some(Format::Cabinet)
-    } else if head.starts_with(b"#!")
-        && INSTALLER_MARKS
-            .into_iter()
-            .any(|mark| memmem::find(&head[..head.len().min(128)], mark).is_some())
-    {
+    } else if head.starts_with(b"#!") && is_installer(head) {
         Some(Format::SelfExtracting)
     } else if is_old_cpio(head) {
         Some(Format::OtherArchive)
     } else {
         is_lzma(head).then_some(Format::OtherCompression)
     }
+}
+
+fn is_installer(script: &[u8]) -> bool {
+    let top = &script[..script.len().min(128)];
+    let starts_payload =
+        |at: usize| PAYLOAD_MAGICS.iter().any(|magic| script[at + 1..].starts_with(magic));
+    INSTALLER_MARKS.iter().any(|mark| memmem::find(top, mark).is_some())
+        || memchr::memchr_iter(b'\n', script).any(starts_payload)
 }
 
 /// Whether a longer look could still show one of these formats.

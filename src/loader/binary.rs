@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::libraries::Linkage;
-use crate::container::{Code, Header, Location, Place, SplitLibrary};
+use crate::container::{Code, Format, Header, Location, Place, SplitLibrary};
 use crate::isa::{SPIRV_TARGET, TargetId};
 
 /// What loads or fails as a whole: a library, a program, an object, or a pool of loose code objects.
@@ -67,6 +67,16 @@ impl Binary {
 }
 
 impl Header {
+    /// The target under which a bundle lists it, if HIP picks by that. Before v4 it asks the code.
+    pub(super) fn listed_target(&self) -> Option<TargetId> {
+        let is_listed = matches!(self.code, Code::Machine { version: 4.., .. })
+            && matches!(
+                self.location.bundle()?.format(),
+                Format::Bundle | Format::CompressedBundle
+            );
+        is_listed.then(|| self.location.name().parse().ok())?
+    }
+
     /// Whether it loads without a further step of the build.
     pub(crate) fn is_linked(&self) -> bool {
         match self.code {

@@ -203,6 +203,9 @@ impl Loader {
                 return Err(Cause::Xnack);
             }
         }
+        if entry.listed_target().is_some_and(|listed| !listed.runs_on(self.device)) {
+            return Err(Cause::MisnamedEntry);
+        }
         match (how, entry.code) {
             (Match::Generic, Code::Machine { version, generic_version, .. })
                 if version < FIRST_GENERIC_CODE_OBJECT_VERSION || generic_version == 0 =>

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::tensile::Indexes;
+use super::tensile::{self, Indexes};
 use super::{Binary, Bundle, Hosts, pool};
 use crate::container::{
     Code, Companion, Format, Header, Location, Place, SplitLibrary, library_of,
@@ -65,12 +65,14 @@ pub(crate) fn binaries(
     }
     let indexes = Indexes::new(companions);
     for (place, entries) in pools {
-        let mut pool = Bundle::new(entries, true);
-        pool.indexes = indexes.beside(&pool.entries);
-        if !pool.entries.iter().any(|entry| pool::names_a_gpu(&entry.location)) {
-            pool.targets_nearby.extend(loose_targets.get(&place.file).into_iter().flatten());
+        for entries in tensile::by_library(entries) {
+            let mut pool = Bundle::new(entries, true);
+            pool.indexes = indexes.beside(&pool.entries);
+            if !pool.entries.iter().any(|entry| pool::names_a_gpu(&entry.location)) {
+                pool.targets_nearby.extend(loose_targets.get(&place.file).into_iter().flatten());
+            }
+            binary_at(&mut binaries, place.clone()).bundles.push(pool);
         }
-        binary_at(&mut binaries, place).bundles.push(pool);
     }
     let mut binaries: Vec<_> = binaries.into_values().collect();
     Hosts::new(companions).link(&mut binaries);

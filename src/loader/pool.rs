@@ -98,15 +98,19 @@ fn role(entry: &Header) -> Option<String> {
     folder_of_first_name(&path)?;
     // A generic target's name has several words.
     let generic = entry.target.map(|target| target.processor).filter(|own| own.is_generic);
-    let path = generic.map_or(path.clone(), |generic| path.replace(generic.name, ""));
-    let mut role = String::new();
-    for (_, word) in words(&path).filter(|(_, word)| !QUALIFIERS.contains(word)) {
+    Some(without_gpus(&generic.map_or(path.clone(), |generic| path.replace(generic.name, ""))))
+}
+
+/// The words of `path` that say nothing of a GPU.
+pub(super) fn without_gpus(path: &str) -> String {
+    let mut kept = String::new();
+    for (_, word) in words(path).filter(|(_, word)| !QUALIFIERS.contains(word)) {
         let rest = &word[..word.len() - gpu_part(word).map_or(0, str::len)];
         if !rest.is_empty() {
-            role.extend([rest, " "]);
+            kept.extend([rest, " "]);
         }
     }
-    Some(role)
+    kept
 }
 
 /// Says so if `picked`, which serve `processor`, are only some of the pool's objects. Objects are

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::binary::labels;
+use super::pool::{path_in_input, split_path};
 use super::{Binary, Bundle, Loader};
-use crate::container::{SplitLibrary, TARGET_PLACEHOLDER};
+use crate::container::{Header, SplitLibrary, TARGET_PLACEHOLDER};
 use crate::device::XnackBlocker;
 use crate::isa::{Need, Processor};
-use crate::text::{count, join, thousands};
+use crate::text::{count, first_few, join, thousands};
 
 /// What clang builds for when it is given no target.
 const DEFAULT_PROCESSOR: &str = "gfx906";
@@ -59,12 +60,15 @@ pub enum Cause {
     Instruction,
     /// Under the override, the code's instructions could not be checked against the real chip.
     UncheckedInstructions,
+    /// A bundle lists the code for the device under another target, and the runtime goes by the list.
+    MisnamedEntry,
 }
 
 impl Cause {
     /// How close an entry with this cause is to being picked. A bundle's closest gives its cause.
     pub(crate) fn nearness(self) -> u8 {
         match self {
+            Self::MisnamedEntry => 4,
             Self::GenericVersion => 3,
             Self::Xnack => 2,
             Self::Sramecc => 1,
@@ -145,6 +149,17 @@ impl Loader {
                 (message, self.xnack_fix(rebuild))
             }
             Cause::Sramecc => other_mode("sramecc", self.device.sramecc, &near, &rebuild),
+            Cause::MisnamedEntry => {
+                let own = entries().filter(|entry| self.kinship(entry).is_some());
+                let names: BTreeSet<_> = own.filter_map(Header::listed_target).collect();
+                (
+                    format!(
+                        "the code for {near} is bundled as {}, and the runtime picks by that name",
+                        join(names, ", ")
+                    ),
+                    "give clang-offload-bundler's --targets the target that each input was compiled for".into(),
+                )
+            }
             Cause::GenericVersion => (
                 format!("the code for {near} has no generic version that the runtime accepts"),
                 format!(
@@ -161,6 +176,11 @@ impl Loader {
         };
         if is_partial && bundles.iter().all(|bundle| bundle.is_embedded()) {
             message += ", in the code that it keeps as data";
+        } else if is_partial && bundles.iter().all(|bundle| bundle.is_pool) {
+            let paths = bundles.iter().filter_map(|pool| pool.entries.first());
+            let paths: Vec<_> = paths.map(|first| path_in_input(&first.location)).collect();
+            let folders: Vec<_> = paths.iter().map(|path| split_path(path).0).collect();
+            message += &format!(", in {}", first_few(&folders, "folder"));
         } else if let Some(first) = entries().next().filter(|_| is_partial) {
             let place = first.location.bundle().unwrap_or_else(|| first.location.clone());
             message += &format!(

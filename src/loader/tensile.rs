@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::pool::{path_in_input, split_path};
+use super::pool::{path_in_input, split_path, without_gpus};
 use super::{Bundle, Cause, Match, Reason};
 use crate::container::{Companion, Header, Location, tensile_index_target};
+use crate::grouping::grouped;
 use crate::isa::Processor;
 use crate::text::first_few;
 
@@ -24,6 +25,18 @@ fn folder_of(location: &Location) -> Option<String> {
     let (_, name) = split_path(&path);
     let is_tensile = name.starts_with(PIECE_PREFIX) || name.starts_with(HELPERS_PREFIX);
     is_tensile.then(|| split_path(&location.binary().to_string()).0.to_owned())
+}
+
+/// The entries of one pool, with each Tensile library's apart. Several libraries share a pool where a
+/// folder above them all names a GPU, as in AMD's `_rocm_sdk_libraries_gfx110X` wheels.
+pub(super) fn by_library(entries: Vec<Header>) -> Vec<Vec<Header>> {
+    let library_of = |entry: &Header| without_gpus(split_path(&path_in_input(&entry.location)).0);
+    let own = entries.iter().filter(|entry| folder_of(&entry.location).is_some());
+    let libraries: BTreeSet<_> = own.map(library_of).collect();
+    if libraries.is_empty() {
+        return vec![entries];
+    }
+    grouped(entries, |entry| libraries.get(&library_of(entry)))
 }
 
 /// The indexes of a scan, by their folder.

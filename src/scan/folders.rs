@@ -74,6 +74,10 @@ impl<'a> Folders<'a> {
         let real = link.canonicalize()?;
         let is_virtual = VIRTUAL_FOLDERS.iter().any(|folder| real.starts_with(folder));
         let is_repeat = self.is_read(&real) && !has_own_sidecar(&link, &real);
+        if is_repeat {
+            // An index serves by its name, whatever other names its bytes have.
+            walker.note_index(&Location::of_file(input, link.clone()), "");
+        }
         if is_virtual || is_repeat || self.is_skipped(&real) {
             return Ok(Vec::new());
         }

@@ -101,6 +101,30 @@ fn objects_archives_and_windows_files_are_searched_too() {
 }
 
 #[test]
+fn an_archive_after_a_program_is_named_as_not_checked() {
+    let is_named = |file: &[u8]| {
+        let summary = scan(file).summary;
+        assert!(summary.problems.is_empty(), "{:?}", summary.problems);
+        summary.gaps().iter().any(|gap| gap.to_string().contains("self-extracting archive"))
+    };
+    let zipped = zip(&[("k.co", &fixture("v6.co"))]);
+    for program in [host(&[(".data", Some(b"data"))]), fixture("windows.dll")] {
+        assert!(!is_named(&[&program[..], &zip(&[("__main__.py", b"main()")])].concat()));
+        // A large file in a stream is read by other code.
+        for (filler, pack) in [(2000, <[u8]>::to_vec as fn(&[u8]) -> Vec<u8>), (LARGE, zstd)] {
+            let with = |first: &[u8], last: &[u8]| {
+                pack(&[&program[..], first, &vec![1; filler], last].concat())
+            };
+            assert!(is_named(&with(b"7z\xbc\xaf\x27\x1c", b"")));
+            assert!(is_named(&with(b"", &zipped)));
+            assert!(!is_named(&with(b"\x78\x9c\0\0\0\x02\x02\0 a signature", b"")));
+        }
+    }
+    let nsis = [&fixture("windows.dll")[..], b"\0\0\0\0\xef\xbe\xad\xdeNullsoftInst", &[1; 2000]];
+    assert!(is_named(&nsis.concat()));
+}
+
+#[test]
 fn a_magic_or_a_header_alone_gives_nothing() {
     let (object, plain) = (fixture("v6.co"), fixture("plain.hipfb"));
     let decoys = [

@@ -103,6 +103,60 @@ fn a_binarys_embedded_objects_are_a_pool() {
 }
 
 #[test]
+fn tensile_libraries_below_a_folder_that_names_a_gpu_stay_apart() {
+    let at = three_ways(&[
+        ("sdk_gfx94X/rocblas/library/Kernels.so-000-gfx942.hsaco", code_for(GFX942)),
+        ("sdk_gfx94X/rocblas/library/Kernels.so-000-gfx950.hsaco", code_for(GFX950)),
+        ("sdk_gfx94X/rocblas/library/TensileLibrary.dat", b"index".into()),
+        ("sdk_gfx94X/hipblaslt/library/gfx942/Kernels.so-000-gfx942.hsaco", code_for(GFX942)),
+        ("sdk_gfx94X/hipblaslt/library/gfx942/extop_gfx942.co", code_for(GFX942)),
+        ("sdk_gfx94X/hipblaslt/library/gfx942/TensileLibrary.dat", b"index".into()),
+        ("sdk_gfx90a/rocblas/library/Kernels.so-000-gfx90a.hsaco", code_for(GFX90A)),
+        ("sdk_gfx90a/rocblas/library/TensileLibrary.dat", b"index".into()),
+        ("sdk_gfx90a/hipblaslt/library/Kernels.so-000-gfx90a.hsaco", code_for(GFX90A)),
+        ("sdk_gfx90a/hipblaslt/library/TensileLibrary.dat", b"index".into()),
+    ]);
+    for input in WAYS {
+        assert_eq!(causes(&at, &format!("{input} -d gfx90a,gfx942")), LOADS);
+        run(&at, &format!("compat {input} -d gfx950")).exits(1).prints("/hipblaslt/library");
+        run(&at, &format!("lint {input} --require-target gfx950")).exits(1).prints("hipblaslt");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_tensile_index_may_be_a_link() {
+    let (code, index) = ("x/Kernels.so-000-gfx90a.hsaco", "x/TensileLibrary_lazy_gfx90a.dat");
+    let object = code_for(GFX90A);
+    let archive = crate::build::tar_of_kinds(&[
+        (b'0', code, &object),
+        (b'0', "x/shared", b"index"),
+        (b'2', index, b"shared"),
+    ]);
+    let at = folder(&[(code, &object), ("x/shared", b"index"), ("x.tar", &archive)]);
+    std::os::unix::fs::symlink("shared", at.path().join(index)).unwrap();
+    assert_eq!(causes(&at, "x x.tar -d gfx90a"), LOADS);
+    std::fs::remove_file(at.path().join("x/shared")).unwrap();
+    assert_eq!(causes(&at, "x -d gfx90a"), ["missing_index"]);
+}
+
+#[test]
+fn the_runtime_picks_by_the_name_in_a_bundle() {
+    let other = bundle(&[("gfx942", &code_for(GFX90A))]);
+    let at = folder(&[
+        ("compressed", &compressed_bundle(&other, 2, 1)),
+        ("other", &other),
+        ("narrower", &bundle(&[("gfx90a:xnack+", &code_for(GFX90A))])),
+    ]);
+    for file in ["other", "compressed", "narrower"] {
+        assert_eq!(causes(&at, &format!("{file} -d gfx90a")), ["misnamed_entry"]);
+        run(&at, &format!("lint {file} --require-target gfx90a")).exits(1).prints("is bundled as");
+    }
+    assert_eq!(causes(&at, "other -d gfx942"), ["processor"]);
+    assert_eq!(causes(&at, "narrower -d gfx90a:xnack+"), LOADS);
+}
+
+#[test]
 fn a_tensile_folder_needs_its_index() {
     let at = three_ways(&[
         ("library/Kernels.so-000-gfx90a.hsaco", code_for(GFX90A)),

@@ -209,6 +209,11 @@ fn what_is_not_opened_is_named_as_not_checked() {
         (at(0, b"hsqs"), "file system image"),
         (at(0x8000, b"\x01CD001\x01"), "file system image"),
         (b"#!/bin/sh\n# This script was generated using Makeself 2.5".to_vec(), "self-extracting"),
+        (
+            [&b"#!/bin/sh\ntail -n+3 $0 | tar xz; exit\n"[..], &gzip(b"k")].concat(),
+            "self-extracting",
+        ),
+        (host(&[("pydata", Some(&[1; 100]))]), "self-extracting"),
     ] {
         let tree = folder(&[("library.so", &fixture("library.so")), ("other", &bytes)]);
         isa_info_in(&tree, &["kernels", "other"]).exits(3).says(what).says("not checked");
