@@ -65,6 +65,9 @@ pub struct Verdict {
     pub warnings: Vec<String>,
     /// Remarks that do not change the verdict.
     pub notes: Vec<String>,
+    /// Whether `place` is a folder or package of files, and not the one file with the code.
+    #[serde(skip)]
+    pub(crate) is_package: bool,
 }
 
 /// The code objects of one target that a loader picks.
@@ -171,6 +174,8 @@ impl Verdict {
             wrong_kernels: instructions.kernels.into_iter().collect(),
             warnings,
             notes,
+            is_package: binary.is_loose()
+                && binary.entries().any(|entry| entry.location.binary() != binary.place),
         }
     }
 }

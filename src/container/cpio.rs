@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Location;
+use super::member_links::MemberLinks;
 use super::members::Members;
 use super::rpm::FileList;
 use super::walker::Walker;
@@ -81,10 +82,16 @@ impl Walker<'_> {
         members: &mut Members,
     ) -> Result<()> {
         let mut earlier_names: HashMap<_, Vec<String>> = HashMap::new();
+        let mut symbolic = MemberLinks::default();
         while !self.is_stopped()
             && let Some(Entry { name, mode, inode, size }) = next_entry(cursor, files.as_mut())?
         {
             at.origin.budget.charge_part()?;
+            let mut target = None;
+            if mode & TYPE_MASK == SYMLINK {
+                target = Some(lossy(cursor.peek(size.min(MAX_NAME_BYTES) as usize)?));
+            }
+            symbolic.add(at, &name, target.as_deref())?;
             match (mode & TYPE_MASK, inode) {
                 (REGULAR, Some(inode)) if size == 0 => {
                     earlier_names.entry(inode).or_default().push(name)
@@ -95,16 +102,15 @@ impl Walker<'_> {
                     names.push(name);
                     cursor.nested(size, MEMBER, |data| members.file(self, &names, data))?;
                 }
-                (kind, _) => {
-                    if kind == SYMLINK {
-                        let target = cursor.peek(size.min(MAX_NAME_BYTES) as usize)?;
-                        members.symbolic_link(self, &name, &lossy(target));
+                _ => {
+                    if let Some(target) = target {
+                        members.symbolic_link(&name, &target);
                     }
                     cursor.skip(size, MEMBER)?;
                 }
             }
             cursor.skip(size.wrapping_neg() % 4, MEMBER)?;
         }
-        Ok(())
+        symbolic.settle(self, at)
     }
 }

@@ -116,9 +116,8 @@ impl Members {
         }
     }
 
-    /// These count only as sidecars and indexes: any other file is read once, under its own name.
-    pub fn symbolic_link(&mut self, walker: &mut Walker<'_>, name: &str, target: &str) {
-        walker.note_index(&self.archive, name);
+    /// Only sidecars are looked for through these: any other file is read once, under its own name.
+    pub fn symbolic_link(&mut self, name: &str, target: &str) {
         if sidecar::may_be_named(name) {
             let path =
                 if target.starts_with('/') { target.into() } else { format!("{name}/../{target}") };

@@ -25,6 +25,8 @@ mod limits;
 mod links;
 mod location;
 #[cfg(feature = "packages")]
+mod member_links;
+#[cfg(feature = "packages")]
 mod members;
 mod offload;
 #[cfg(feature = "packages")]

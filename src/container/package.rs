@@ -1,13 +1,15 @@
 //! Wheels, zip files and compressed streams, and the way to the other packages.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 
 use zip::{CompressionMethod, ZipArchive};
 
 use super::limits::{BUFFERED_BYTES, MAX_WINDOW_LOG, zstd_decoder};
+use super::member_links::{MAX_TARGET_BYTES, MemberLinks};
 use super::walker::{Cost, Label, Walker};
 use super::{Format, Location, Sidecar, sidecar};
-use crate::bytes::{Cursor, ReadError, Region, RegionReader, Result, damaged};
+use crate::bytes::{Cursor, ReadError, Region, RegionReader, Result, damaged, lossy};
 
 /// What xz may spend on decoding blocks side by side.
 const XZ_THREADING_BYTES: u64 = 96 << 20;
@@ -80,6 +82,7 @@ impl Walker<'_> {
 
     fn zip(&mut self, file: &Region, at: &Location) -> Result<()> {
         let mut archive = ZipArchive::new(file.reader()).map_err(zip_error)?;
+        let mut targets = HashMap::new();
         for index in 0..archive.len() {
             at.origin.budget.charge_part()?;
             if self.is_stopped() {
@@ -89,7 +92,12 @@ impl Walker<'_> {
                 continue;
             }
             // A member whose header is damaged is reported when it is opened below.
-            let size = archive.by_index_raw(index).map_or(0, |member| member.size());
+            let member = archive.by_index_raw(index);
+            let (size, is_link) = member.map_or((0, false), |it| (it.size(), it.is_symlink()));
+            if is_link && let Some(target) = link_target(&mut archive, index) {
+                targets.insert(index, target);
+                continue;
+            }
             let (mut archive, at) = (archive.clone(), at.clone());
             let mut read = move |walker: &mut Walker<'_>| {
                 if let Err(cause) = walker.zip_member(&mut archive, index, &at) {
@@ -105,7 +113,14 @@ impl Walker<'_> {
                 self.spawn(Cost { work: 4 * size, held: 0 }, move |walker| read(walker))
             }
         }
-        Ok(())
+        let mut symbolic = MemberLinks::default();
+        if !targets.is_empty() {
+            for index in 0..archive.len() {
+                let target = targets.get(&index).map(String::as_str);
+                symbolic.add(at, &member_name(&archive, index), target)?;
+            }
+        }
+        symbolic.settle(self, at)
     }
 
     fn zip_member(
@@ -184,6 +199,13 @@ fn member_name(archive: &ZipArchive<RegionReader>, index: usize) -> String {
         .name_for_index(index)
         .and_then(|name| name.ok())
         .map_or_else(|| format!("#{index}"), Into::into)
+}
+
+/// A symbolic link's content is where it leads.
+fn link_target(archive: &mut ZipArchive<RegionReader>, index: usize) -> Option<String> {
+    let mut target = Vec::new();
+    archive.by_index(index).ok()?.take(MAX_TARGET_BYTES as u64).read_to_end(&mut target).ok()?;
+    Some(lossy(&target))
 }
 
 /// All streams of an xz file; the threaded decoder stops after one.

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 
 use super::limits::{BUFFERED_BYTES, MAX_WAITING_BYTES};
+use super::member_links::MemberLinks;
 use super::members::Members;
 use super::sparse::SparseHeader;
 use super::walker::Walker;
@@ -36,6 +37,8 @@ enum Content<'r> {
     HardLink(String),
     SymbolicLink(String),
     Unreadable(ReadError),
+    /// A folder or a device.
+    None,
 }
 
 /// Calls `visit` with each member's name and content, until it breaks.
@@ -75,7 +78,7 @@ fn for_each_member(
                     Err(cause) => visit(name, Content::Unreadable(cause)),
                 }
             }
-            _ => continue,
+            _ => visit(name, Content::None),
         };
         if flow?.is_break() {
             return Ok(());
@@ -117,8 +120,12 @@ impl Walker<'_> {
     pub(super) fn tar(&mut self, cursor: &mut Cursor<'_>, at: &Location) -> Result<()> {
         let (mut members, mut links) = (Members::new(at), HardLinks::default());
         let is_pipe = !at.origin.can_be_read_again();
+        let mut symbolic = MemberLinks::default();
         let result = for_each_member(cursor, at, |name, content| {
+            let target = if let Content::SymbolicLink(to) = &content { Some(&**to) } else { None };
+            symbolic.add(at, &name, target)?;
             match content {
+                Content::None => {}
                 Content::File(data) => {
                     let data = if is_pipe { links.keep(&name, data)? } else { data };
                     members.file(self, &[name], data);
@@ -129,7 +136,7 @@ impl Walker<'_> {
                         links.names.entry(target).or_default().push(name);
                     }
                 }
-                Content::SymbolicLink(target) => members.symbolic_link(self, &name, &target),
+                Content::SymbolicLink(target) => members.symbolic_link(&name, &target),
                 Content::Unreadable(cause) => {
                     if self.wants_member(at, &name) {
                         self.problem(&at.child(name, Format::Unknown, 0, None), cause);
@@ -140,7 +147,7 @@ impl Walker<'_> {
         });
         let linked = self.hard_links(links, &mut members, at);
         members.finish(self);
-        result.and(linked)
+        result.and(linked).and_then(|()| symbolic.settle(self, at))
     }
 
     /// Reads the members that had code once more, under their further names.

@@ -118,7 +118,10 @@ fn tensile_libraries_below_a_folder_that_names_a_gpu_stay_apart() {
     ]);
     for input in WAYS {
         assert_eq!(causes(&at, &format!("{input} -d gfx90a,gfx942")), LOADS);
-        run(&at, &format!("compat {input} -d gfx950")).exits(1).prints("/hipblaslt/library");
+        run(&at, &format!("compat {input} -d gfx950"))
+            .exits(1)
+            .prints("/hipblaslt/library")
+            .prints("next step");
         run(&at, &format!("lint {input} --require-target gfx950")).exits(1).prints("hipblaslt");
     }
 }
@@ -137,7 +140,9 @@ fn a_tensile_index_may_be_a_link() {
     std::os::unix::fs::symlink("shared", at.path().join(index)).unwrap();
     assert_eq!(causes(&at, "x x.tar -d gfx90a"), LOADS);
     std::fs::remove_file(at.path().join("x/shared")).unwrap();
-    assert_eq!(causes(&at, "x -d gfx90a"), ["missing_index"]);
+    let archive = crate::build::tar_of_kinds(&[(b'0', code, &object), (b'2', index, b"shared")]);
+    std::fs::write(at.path().join("x.tar"), archive).unwrap();
+    assert_eq!(causes(&at, "x x.tar -d gfx90a"), ["missing_index"; 2]);
 }
 
 #[test]

@@ -182,6 +182,40 @@ fn a_lost_sidecar_is_no_improvement() {
 }
 
 #[test]
+fn a_link_that_leads_out_of_an_archive_is_named() {
+    let links = [
+        ("view/lib64", "lib"),
+        ("view/bin/through.co", "../lib64/k.co"),
+        ("view/absolute.co", "/view/bin/through.co"),
+        ("view/log", "/dev/null"),
+        ("view/lib/libblas.so", "/nix/store/blas/lib/libblas.so"),
+        ("view/above", "../../view"),
+        ("view/loop", "loop"),
+    ];
+    let object = fixture("v6.co");
+    let mut members = Vec::from_iter(links.map(|(name, target)| (b'2', name, target.as_bytes())));
+    members.push((b'0', "./view/lib/k.co", &object));
+    let mut zipped = ::zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let options = ::zip::write::SimpleFileOptions::default();
+    links.iter().for_each(|(name, target)| zipped.add_symlink(*name, *target, options).unwrap());
+    zipped.start_file("view/lib/k.co", options).unwrap();
+    std::io::Write::write_all(&mut zipped, &object).unwrap();
+    let tarred = tar_of_kinds(&members);
+    let tree = folder(&[
+        ("v.tar", &tarred),
+        ("v.zip", &zipped.finish().unwrap().into_inner()),
+        ("v.deb", &ar(&[("debian-binary", b"2.0\n"), ("data.tar", &tarred)])),
+    ]);
+    for archive in ["v.tar", "v.zip"] {
+        isa_info_in(&tree, &[archive]).exits(0).says("dangling symbolic link in 3 places");
+        let lint = ["lint", archive, "--deny=warnings", "--exclude=above", "--exclude=loop"];
+        isa_info_in(&tree, &lint).exits(1).prints("view/lib/libblas.so");
+        isa_info_in(&tree, &[&lint[..], &["--exclude=libblas.so"]].concat()).exits(0);
+    }
+    isa_info_in(&tree, &["lint", "v.deb", "--deny=warnings"]).exits(0);
+}
+
+#[test]
 fn an_encrypted_zip_is_one_finding() {
     let mut bytes = stored_zip(&[("a", b"secret"), ("b", b"secret")]);
     for at in 0..bytes.len() {

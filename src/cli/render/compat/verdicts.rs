@@ -204,7 +204,8 @@ impl<'a> OnDevice<'a> {
         }
         sentences.add_all("  cause", hidden);
         // A bare code object or bundle comes from one's own build.
-        if names_files || self.verdicts.iter().any(|verdict| !verdict.libraries.is_empty()) {
+        let is_shipped = |verdict: &&Verdict| verdict.is_package || !verdict.libraries.is_empty();
+        if names_files || self.verdicts.iter().any(is_shipped) {
             sentences.add_all("  next step", self.overall.next_step.clone());
         }
         if let Some(value) = &self.overall.suggested_override {
