@@ -6,6 +6,7 @@
 #[cfg(feature = "packages")]
 mod aks2;
 mod archive;
+mod attachment;
 mod bitcode;
 mod bundle;
 mod companion;
@@ -23,6 +24,8 @@ mod kpack;
 mod limits;
 mod links;
 mod location;
+#[cfg(feature = "packages")]
+mod member_links;
 #[cfg(feature = "packages")]
 mod members;
 mod offload;

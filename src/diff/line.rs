@@ -116,11 +116,15 @@ fn read_code(code: &mut Option<CodeSummary>, key: &str, value: &str) -> Result<b
 
 /// Adds `text` as one word that has none of the `reserved` bytes.
 pub(super) fn escape(text: &str, reserved: &[u8], line: &mut String) -> std::fmt::Result {
-    line.push_str(if text.is_empty() { "%" } else { "" });
+    let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'%' && !reserved.contains(&byte);
+    if text.bytes().all(is_plain) {
+        line.push_str(if text.is_empty() { "%" } else { text });
+        return Ok(());
+    }
     for byte in text.bytes() {
-        match byte {
-            b'!'..=b'~' if byte != b'%' && !reserved.contains(&byte) => line.push(byte.into()),
-            _ => write!(line, "%{byte:02X}")?,
+        match is_plain(byte) {
+            true => line.push(byte.into()),
+            false => write!(line, "%{byte:02X}")?,
         }
     }
     Ok(())

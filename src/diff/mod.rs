@@ -35,6 +35,7 @@ mod lineage;
 mod losses;
 mod matching;
 mod merge;
+mod neighbours;
 mod pairing;
 mod rename;
 mod snapshot;
