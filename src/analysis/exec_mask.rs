@@ -3,9 +3,9 @@
 //! A short `if` only narrows EXEC, with no `s_cbranch_execz` around it. The lanes that sit it out
 //! keep their registers, so for liveness there is still a way past it.
 
-use super::listing::{Jump, Listing, first_operands, mnemonic, sources};
+use super::listing::{Jump, Listing, first_operands, is_exec_register, mnemonic, sources};
 use crate::instruction::{
-    Flow, Instruction, InstructionClass, OperandValue, Register, SpecialRegister,
+    Flow, Instruction, InstructionClass, OperandValue,
 };
 
 /// Real code nests far less deeply.
@@ -27,16 +27,13 @@ struct Regions {
     skips: Vec<Jump>,
 }
 
-/// The function's jumps, and one past each region that has none, in the order of their instructions.
-pub(super) fn jumps_with_skips(listing: &Listing<'_>) -> Vec<Jump> {
+/// A jump past each region that has none.
+pub(super) fn skips(listing: &Listing<'_>) -> Vec<Jump> {
     let mut regions = Regions::default();
     for (index, instruction) in listing.instructions.iter().enumerate() {
         regions.step(index, instruction);
     }
-    let mut jumps = regions.skips;
-    jumps.extend(&listing.jumps);
-    jumps.sort_by_key(|jump| jump.index);
-    jumps
+    regions.skips
 }
 
 impl Regions {
@@ -132,8 +129,5 @@ impl Regions {
 }
 
 fn is_exec(value: OperandValue) -> bool {
-    matches!(
-        value.register(),
-        Some(Register::Special(SpecialRegister::Exec | SpecialRegister::ExecLo))
-    )
+    value.register().is_some_and(is_exec_register)
 }

@@ -13,7 +13,7 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// `jumps` are in the order of their instructions.
+    /// `jumps` are in the order of their instructions, and each instruction has at most one.
     pub fn new(instructions: usize, jumps: &[Jump]) -> Self {
         let mut starts = vec![0, instructions];
         for jump in jumps {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::bytes::ReadError;
 use crate::code::{FarJump, Function, JumpTarget, Program};
 use crate::instruction::{
-    Access, Flow, Instruction, Opcode, OperandValue, Register, RegisterFile, RegisterRange,
+    Access, Flow, Instruction, Opcode, OperandValue, Register, RegisterFile, RegisterRange, SpecialRegister,
 };
 
 /// The largest real kernels have under 2 MiB.
@@ -82,6 +82,10 @@ impl<'a> Listing<'a> {
 /// Empty for a word that is no instruction.
 pub(super) fn mnemonic(instruction: &Instruction) -> &'static str {
     instruction.opcode().map_or("", Opcode::mnemonic)
+}
+
+pub(super) fn is_exec_register(register: Register) -> bool {
+    matches!(register, Register::Special(SpecialRegister::Exec | SpecialRegister::ExecLo))
 }
 
 pub(super) fn overlaps(register: Register, other: RegisterRange) -> bool {

@@ -7,7 +7,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::exec_mask::jumps_with_skips;
+use super::exec_mask;
+use super::shortcuts::jumps_without_shortcuts;
 use super::graph::{Adjacency, Block, Graph};
 use super::listing::{Listing, mnemonic};
 use super::register_set::{RegisterSet, Span};
@@ -69,7 +70,11 @@ impl Liveness {
     /// `None` if it takes more than the budget.
     pub fn of(listing: &Listing<'_>) -> Option<Self> {
         let instructions = &listing.instructions;
-        let graph = Graph::new(instructions.len(), &jumps_with_skips(listing));
+        let mut jumps = jumps_without_shortcuts(listing);
+        jumps.extend(exec_mask::skips(listing));
+        jumps.sort_by_key(|jump| jump.index);
+        jumps.dedup_by_key(|jump| jump.index);
+        let graph = Graph::new(instructions.len(), &jumps);
         let mut liveness = Self {
             predecessors: graph.predecessors(),
             hides_registers: instructions.iter().any(Instruction::hides_registers),

@@ -38,6 +38,7 @@ mod vgpr_spills;
 
 mod exec_mask;
 mod register_set;
+mod shortcuts;
 
 mod liveness;
 

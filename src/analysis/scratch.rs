@@ -17,7 +17,7 @@ pub(super) struct ScratchAccess {
     pub is_load: bool,
     /// Its first slot; `None` if its address is only known at run time.
     pub slot: Option<Slot>,
-    /// The number of slots, and so of registers. Zero for a part of one.
+    /// The number of slots, and so of registers. Half of one counts as one.
     pub width: u32,
 }
 
@@ -76,7 +76,7 @@ impl<'a> Scratch<'a> {
             index,
             is_load: memory.operation == MemoryOperation::Load,
             slot: self.slot(index, memory.offset, scale, block_start),
-            width: memory.bytes.map_or(0, |bytes| bytes / SLOT_BYTES),
+            width: memory.bytes.map_or(0, |bytes| bytes.div_ceil(SLOT_BYTES)),
         })
     }
 

@@ -1,9 +1,9 @@
 //! A loop that takes one lane's value, serves the lanes that have the same, and retires them.
 
 use super::Context;
-use crate::analysis::listing::{SEARCH_DISTANCE, first_operands, mnemonic, overlaps, range_in};
+use crate::analysis::listing::{SEARCH_DISTANCE, first_operands, is_exec_register, mnemonic, overlaps, range_in};
 use crate::analysis::role::Role;
-use crate::instruction::{Instruction, Register, RegisterFile, SpecialRegister};
+use crate::instruction::{Instruction, RegisterFile};
 
 /// Whether the `v_readfirstlane_b32` at `index` is the first in the header of such a loop.
 pub(super) fn starts_at(context: &Context<'_>, index: usize) -> bool {
@@ -28,7 +28,5 @@ pub(super) fn starts_at(context: &Context<'_>, index: usize) -> bool {
 
 fn retires_lanes(instruction: &Instruction) -> bool {
     let name = mnemonic(instruction);
-    let is_exec =
-        |it| matches!(it, Register::Special(SpecialRegister::Exec | SpecialRegister::ExecLo));
-    (name.starts_with("s_xor_b") || name.contains("_wrexec_")) && instruction.writes().any(is_exec)
+    (name.starts_with("s_xor_b") || name.contains("_wrexec_")) && instruction.writes().any(is_exec_register)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 /// Of one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Remark {
     pub loop_depth: u32,
     /// Whether it is a reload, if it spills or reloads VGPRs.
@@ -15,6 +15,11 @@ pub struct Commented {
     pub instructions: Vec<Remark>,
     /// Each loop header's first instruction, and its depth.
     pub headers: Vec<(usize, u32)>,
+    /// The jumps that follow a conditional one. LLVM's block has both, though the second may be
+    /// reached only on the way out of the loop.
+    pub second_jumps: Vec<usize>,
+    /// The members of clauses whose comment covers only some of them, and does not say which.
+    pub undecided: Vec<usize>,
 }
 
 /// Without the padding before loops, each line of the assembly is one instruction of the code.
@@ -34,7 +39,8 @@ pub fn functions(assembly: &str) -> BTreeMap<String, Commented> {
 fn commented(body: &str) -> Commented {
     let (mut function, mut loop_depth) = (Commented::default(), 0);
     // The comment on an `s_clause` is for so many instructions after it.
-    let mut clause = (0, None);
+    let (mut clause, mut members, mut bytes_left) = (None, 0..0, 0);
+    let mut previous = "";
     for line in body.lines() {
         let depth = || line.split_once("Depth=").unwrap().1.trim().parse().unwrap();
         if line.starts_with(".LBB") || line.starts_with("; %bb.") {
@@ -52,13 +58,30 @@ fn commented(body: &str) -> Commented {
         let mut spill = line.contains(" Folded ").then(|| line.contains("Reload"));
         if let Some(rest) = line.strip_prefix("\ts_clause 0x") {
             let length = usize::from_str_radix(rest.split_whitespace().next().unwrap(), 16);
-            clause = (length.unwrap() + 1, spill.take());
-        } else if clause.0 > 0 {
-            (spill, clause.0) = (spill.or(clause.1), clause.0 - 1);
+            let first = function.instructions.len() + 1;
+            (clause, members) = (spill.take(), first..first + length.unwrap() + 1);
+            let stated = line.split_once("; ").and_then(|(_, comment)| comment.split_once("-byte"));
+            bytes_left = stated.map_or(0, |(bytes, _)| bytes.parse().unwrap());
+        } else if clause.is_some() && members.contains(&function.instructions.len()) {
+            spill = clause;
+            bytes_left -= bytes_moved(line);
+            if bytes_left < 0 {
+                function.undecided.extend(members.clone());
+            }
         }
+        if previous.starts_with("\ts_cbranch") && line.starts_with("\ts_branch") {
+            function.second_jumps.push(function.instructions.len());
+        }
+        previous = line;
         function.instructions.push(Remark { loop_depth, spill });
     }
     function
+}
+
+fn bytes_moved(line: &str) -> i32 {
+    let mnemonic = line.split_whitespace().next().unwrap();
+    let widths = [("x2", 8), ("b64", 8), ("x3", 12), ("b96", 12), ("x4", 16), ("b128", 16)];
+    widths.iter().find(|(suffix, _)| mnemonic.ends_with(suffix)).map_or(4, |&(_, bytes)| bytes)
 }
 
 /// Each function's most VGPRs between two instructions, from `amdgpu-print-rp`.

@@ -38,7 +38,10 @@ impl Generator {
         ));
         (0..self.values).for_each(|it| self.line(&format!("float v{it} = in[X + {}];", it * 256)));
         if self.has_array {
-            self.line("float table[72]; UNROLL for (int j = 0; j < 72; j++) table[j] = v0 * j;");
+            // Stores at constant addresses are what could pass for spills. Elsewhere they would only
+            // move after allocation, and so away from the pressure that LLVM prints.
+            let how = if spills { "UNROLL" } else { "ROLLED" };
+            self.line(&format!("float table[72]; {how} for (int j = 0; j < 72; j++) table[j] = v0 * j;"));
         }
         self.block(0, false);
         (0..self.values).for_each(|it| self.line(&format!("out[X + {}] = v{it};", it * 256)));
@@ -46,7 +49,7 @@ impl Generator {
     }
 
     fn block(&mut self, depth: u32, is_in_loop: bool) {
-        for _ in 0..3 + self.below(4) {
+        for _ in 0..2 + self.below(3) + 2 * u32::from(depth == 0) {
             let [a, b, c] = [(); 3].map(|()| self.below(self.values));
             let condition = match self.below(2) {
                 0 => format!("v{a} > v{b}"),
