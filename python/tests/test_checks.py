@@ -35,6 +35,21 @@ def test_lint_passes_and_fails() -> None:
     assert not lint("v6.co", rocm="5.7").passed
 
 
+def test_rules_on_code(tmp_path: Path) -> None:
+    build, path = "analysis/findings-gfx90a.co", tmp_path / "code.baseline"
+    assert lint(build).findings == []
+    [finding] = lint(build, code=True, kernel="atomic").findings
+    assert (finding.rule, finding.kernel) == ("atomic-loop", "atomic_bad")
+    assert finding.source is not None
+    assert finding.source[0].file.endswith("findings.hip")
+
+    isa_info.baseline(build, path, code=True)
+    assert lint(build, code=True, baseline=path).findings == []
+    path.write_text(path.read_text().replace(" atomic-loop=1", ""))
+    [changed] = diff(path, build, code=True).changed
+    assert [(c.what, c.before, c.after) for c in changed.code or []] == [("atomic-loop", 0, 1)]
+
+
 def test_a_named_rule_wins_over_a_group() -> None:
     report = lint("troubled.hipfb", allow="all", deny="hostcall")
     assert {(f.rule, f.level) for f in report.findings} == {("hostcall", "error")}

@@ -172,7 +172,7 @@ pub enum IdiomKind {
     AtomicAddF64,
     /// One with other float arithmetic, such as a maximum or a sum of halves.
     AtomicOtherFloat,
-    /// A `flat_*` access on a processor that has `global_*`.
+    /// A `flat_*` access on a processor that has `global_*`, unless it is volatile or waits for an atomic.
     FlatAccess,
     /// A copy to or from an AGPR, in a loop.
     AgprMove,

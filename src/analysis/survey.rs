@@ -72,6 +72,12 @@ impl Survey {
     }
 }
 
+/// A volatile or atomic access, as in a loop that polls a flag, has to wait whatever its encoding.
+fn is_coherent(access: &Instruction) -> bool {
+    use crate::instruction::Modifier::{Glc, Sc0, Sc1, Scope};
+    [Glc, Sc0, Sc1, Scope].into_iter().any(|modifier| access.has(modifier))
+}
+
 struct Pass<'a> {
     listing: &'a Listing<'a>,
     graph: &'a Graph,
@@ -204,7 +210,10 @@ impl<'a> Pass<'a> {
             self.scratch_accesses.push(access);
             return false;
         }
-        if memory.space == AddressSpace::Flat && self.conventions.has_global_instructions {
+        if memory.space == AddressSpace::Flat
+            && self.conventions.has_global_instructions
+            && !is_coherent(&self.listing.instructions[index])
+        {
             self.add_idiom(IdiomKind::FlatAccess, index);
         }
         self.note_effect(Some(memory));

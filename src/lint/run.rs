@@ -134,7 +134,8 @@ impl<'a> Run<'a> {
 
     fn judge_across_targets(&mut self) {
         let (policy, mut found) = (self.policy, Vec::new());
-        for (object, number, symptom) in std::mem::take(&mut self.across).finish() {
+        for (object, number, symptom) in std::mem::take(&mut self.across).finish(&mut self.problems)
+        {
             match &mut self.gate {
                 Some(gate) => gate.add_symptom(number, symptom),
                 None => policy.request.records(&object).for_each(|record| {
@@ -149,8 +150,8 @@ impl<'a> Run<'a> {
 
     pub fn finish(mut self, mut summary: Summary) -> Result<LintReport, LintError> {
         let policy = self.policy;
-        summary.problems.append(&mut self.problems);
         self.judge_across_targets();
+        summary.problems.append(&mut self.problems);
         let (held, update) = match self.gate.take() {
             Some(gate) => gate.judge(policy, &summary, &mut self.findings)?,
             None => (None, None),

@@ -42,7 +42,7 @@ pub(super) fn atomic(record: &KernelRecord, chip: &Processor, idiom: &Idiom) -> 
         "this processor has an instruction for it, which atomicAdd gives; time both, as in LDS the loop can win".into()
     } else if capability == AtomicAddF32 && !has(FlatAtomicAddF32) {
         // These processors' instruction flushes denormals, so clang takes it only when told to.
-        "build with -munsafe-fp-atomics or call unsafeAtomicAdd, if the memory comes from hipMalloc: this processor's instruction does not work on fine-grained memory".into()
+        "build atomicAdd with -munsafe-fp-atomics or call unsafeAtomicAdd, if the memory comes from hipMalloc: this processor's instruction does not work on fine-grained memory".into()
     } else {
         "this processor has an instruction for it: call atomicAdd in place of a loop of atomicCAS, and drop -fatomic-fine-grained-memory and -fatomic-remote-memory; with an older compiler, call unsafeAtomicAdd on memory from hipMalloc".into()
     }
@@ -84,8 +84,8 @@ pub(super) fn division(record: &KernelRecord, kind: IdiomKind) -> &'static str {
             "use tl.int32 where the values fit, or make the divisor a tl.constexpr",
         ),
         IdiomKind::DivisionI32 => (
-            "make the divisor a constant or the same for the whole loop, or multiply by a precomputed magic number and shift",
-            "make the divisor a tl.constexpr, or the same for the whole loop",
+            "make the divisor a constant, or multiply by a precomputed magic number and shift",
+            "make the divisor a tl.constexpr",
         ),
         IdiomKind::DivisionF64 => {
             let both =

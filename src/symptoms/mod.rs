@@ -48,6 +48,12 @@ pub(crate) struct Spot {
     choices: Vec<(usize, u64)>,
 }
 
+impl Spot {
+    pub fn at_address(address: u64) -> Self {
+        Self { address, ..Self::default() }
+    }
+}
+
 /// What one kernel's code shows.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Examined {

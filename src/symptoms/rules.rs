@@ -13,6 +13,7 @@ use crate::text::{bytes, count, listed};
 
 /// The shares of a loop's instructions from which each of these is worth a finding.
 const DIVISION_PERCENT: u64 = 20;
+const FLAT_PERCENT: u64 = 2;
 const BF16_PERCENT: u64 = 10;
 const AGPR_MOVE_PERCENT: u64 = 10;
 const LEAST_AGPR_MOVES: u64 = 8;
@@ -142,7 +143,12 @@ impl<'a> Code<'a> {
     }
 
     fn flat_access(&self) -> Option<Symptom> {
-        let idioms = Vec::from_iter(self.in_loops(&[IdiomKind::FlatAccess]).iter().map(|it| it.0));
+        let idioms = self.crowding(&[IdiomKind::FlatAccess], FLAT_PERCENT, 1);
+        // Each printf brings loops that measure its strings.
+        let measures_text = |it: &Idiom| {
+            self.record.uses_hostcall && matches!(it.mnemonic, "flat_load_ubyte" | "flat_load_u8")
+        };
+        let idioms = Vec::from_iter(idioms.iter().map(|it| it.0).filter(|it| !measures_text(it)));
         let evidence = evidence(&idioms, |_| 16)?;
         let message = format!(
             "{} {}, with {}",

@@ -5,7 +5,7 @@ use super::{Spot, Symptom};
 use crate::analysis::{IdiomKind, KernelAnalysis, Spill, SpilledRegisters};
 use crate::kernels::KernelRecord;
 use crate::rule::Rule;
-use crate::text::count;
+use crate::text::{count, listed};
 
 const SCRATCH_CYCLES: u64 = 64;
 const LANE_CYCLES: u64 = 4;
@@ -52,8 +52,9 @@ fn vgprs_in_loop(record: &KernelRecord, analysis: &KernelAnalysis) -> Option<Sym
         return Some(Symptom { predicate: Some("has scratch accesses in a loop"), ..symptom });
     }
     let reloads = spills().filter(|spill| spill.reload).count() as u32;
-    let stores = count(evidence.count() - reloads, "spill");
-    let message = format!("{stores} and {} of VGPRs {place}", count(reloads, "reload"));
+    let kinds = [(evidence.count() - reloads, "spill"), (reloads, "reload")];
+    let kinds = kinds.iter().filter(|kind| kind.0 > 0).map(|&(number, noun)| count(number, noun));
+    let message = format!("{} of VGPRs {place}", listed(kinds, "and"));
     Some(evidence.symptom(Rule::SpillInLoop, message, help))
 }
 

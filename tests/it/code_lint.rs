@@ -87,6 +87,19 @@ fn no_twin_has_a_finding() {
 }
 
 #[test]
+fn a_volatile_flat_load_is_no_finding() {
+    let line = "analysis/findings-gfx90a.co -W flat-access";
+    let address = findings(line)[0]["address"].as_u64().unwrap();
+    let inventory = isa_info::read(fixtures().join("analysis/findings-gfx90a.co")).unwrap();
+    let (image, mut bytes) = (inventory.objects[0].image().unwrap(), code("findings-gfx90a"));
+    let text = image.section(".text").unwrap().unwrap();
+    let load = crate::build::find(&bytes, text.data) + (address - text.address) as usize;
+    // GLC is bit 16.
+    bytes[load + 2] |= 1;
+    isa_info_with_input(&bytes, &["lint", "-", "-W", "flat-access"]).says("no findings");
+}
+
+#[test]
 fn unoptimized_code_gets_that_finding_alone() {
     let found =
         findings("-A all -W unoptimized,spill-in-loop,flat-access analysis/loops-gfx90a-O0.co");
@@ -110,6 +123,8 @@ fn targets_are_compared_within_a_bundle_and_among_loose_objects() {
     tree.remove("isa-info.toml");
     tree.put("a.co", &cdna).put("b.co", &rdna).put("both.hipfb", bundle(&entries));
     let found = |paths| tree.run(&format!("lint --code -f json {paths}")).exits(0).json();
+    tree.put("loose.zip", zip(&[("a.co", &cdna), ("b.co", &rdna)]));
+    assert_eq!(rows(&found("loose.zip")["findings"], &["rule", "kernel", "target"]), expected);
     for paths in ["a.co b.co", "b.co a.co", "both.hipfb"] {
         let found = &found(paths)["findings"];
         assert_eq!(rows(found, &["rule", "kernel", "target"]), expected, "{paths}");
@@ -120,6 +135,14 @@ fn targets_are_compared_within_a_bundle_and_among_loose_objects() {
     for paths in ["b.co", "a.co other.hipfb"] {
         assert_eq!(found(paths)["findings"], json!([]), "{paths}");
     }
+    // The kernel was not empty there when it was recorded.
+    tree.run("lint a.co b.co --code --baseline loose --accept").exits(0);
+    tree.put("loose", tree.text("loose").replace(" empty=1", ""));
+    let report = tree.run("lint a.co b.co --code --baseline loose -f json").exits(1).json();
+    assert_eq!(
+        rows(&report["findings"], &["rule", "kernel"]),
+        ["regression empty_bad", "regression trap_bad"]
+    );
     tree.run("lint both.hipfb --code --baseline base --accept").exits(0);
     tree.run("lint both.hipfb --code --baseline base -D warnings").exits(0).says("3 known");
 }

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use super::loose::Loose;
 use super::warning;
 use crate::Request;
 use crate::code_object::{Kernel, stable_name};
 use crate::grouping::IndexMap;
 use crate::isa::{Capability, Matrix, Target};
 use crate::lint::{Finding, Rule};
-use crate::scan::{Location, Object};
+use crate::scan::{Location, Object, Problem};
 use crate::symptoms::{Spot, Symptom, Work};
 use crate::text::join;
 
-/// rocPRIM builds a kernel for each architecture, and leaves it empty on the others.
-const EMPTY_BY_DESIGN: &str = "trampoline_kernel";
+/// rocPRIM builds variants of a kernel for some processors, and leaves them empty on the others.
+const EMPTY_BY_DESIGN: [&str; 2] = ["_ZN7rocprim", "trampoline_kernel"];
 /// Wrong results come before any slowness, and a missing matrix unit before any one instruction.
 const EMPTY_COST: u64 = 1 << 50;
 const NO_MATRIX_COST: u64 = 1 << 36;
@@ -21,11 +22,11 @@ const NO_MATRIX_COST: u64 = 1 << 36;
 /// One kernel on one target. It is made on any thread.
 pub(crate) struct Sighting {
     /// With only this kernel.
-    object: Object,
+    pub(super) object: Object,
     /// Its place among the kernels of the scan, for those who need that.
     pub(in crate::lint) number: usize,
-    work: Work,
-    entry: Spot,
+    pub(super) work: Work,
+    pub(super) entry: Spot,
 }
 
 impl Sighting {
@@ -61,7 +62,7 @@ pub(crate) struct AcrossTargets {
     bundle: Option<Location>,
     /// Only the last bundle's, so that memory does not grow with a library.
     bundled: Vec<Sighting>,
-    loose: Vec<Sighting>,
+    loose: Loose,
     found: Vec<(Object, usize, Symptom)>,
 }
 
@@ -70,7 +71,7 @@ impl AcrossTargets {
     pub fn add(&mut self, sighting: Sighting) {
         let bundle = sighting.object.location.bundle();
         if bundle.is_none() {
-            return self.loose.push(sighting);
+            return self.loose.add(sighting);
         } else if bundle != self.bundle {
             compare(&self.bundled, &mut self.found);
             self.bundled.clear();
@@ -80,16 +81,19 @@ impl AcrossTargets {
     }
 
     /// Each symptom, with the object and the number of its sighting.
-    pub(in crate::lint) fn finish(mut self) -> Vec<(Object, usize, Symptom)> {
+    pub(in crate::lint) fn finish(
+        mut self,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<(Object, usize, Symptom)> {
         compare(&self.bundled, &mut self.found);
-        compare(&self.loose, &mut self.found);
+        compare(&self.loose.differing(problems), &mut self.found);
         self.found
     }
 
-    /// Each as a warning.
+    /// Each as a warning, less those in files that have gone since the scan.
     pub fn findings(self, request: &Request) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for (object, _, symptom) in self.finish() {
+        for (object, _, symptom) in self.finish(&mut Vec::new()) {
             findings.extend(request.records(&object).map(|record| warning(&symptom, &record)));
         }
         findings
@@ -117,8 +121,10 @@ fn compare(sightings: &[Sighting], found: &mut Vec<(Object, usize, Symptom)>) {
         let matrix_type = builds.iter().find_map(|it| it.work.matrix_type);
         for build in &builds {
             let symptom = match build.work.is_empty {
-                true if name.contains(EMPTY_BY_DESIGN) => None,
+                true if EMPTY_BY_DESIGN.iter().any(|part| name.contains(part)) => None,
                 true => empty_on_target(build, &storing),
+                // A stub that prints why it is not supported is meant, and no slow fallback.
+                false if build.object.code.kernels[0].uses_hostcall => None,
                 false => no_matrix_on_target(build, &multiplying, matrix_type),
             };
             found.extend(symptom.map(|symptom| (build.object.clone(), build.number, symptom)));

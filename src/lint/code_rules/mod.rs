@@ -1,6 +1,7 @@
 //! The rules on code as findings. What each looks for in one kernel is in `crate::symptoms`.
 
 mod across;
+mod loose;
 mod reading;
 mod revisit;
 
