@@ -117,6 +117,12 @@ fn main() -> std::io::Result<()> {
                 "AMD Ryzen 7 7840HS w/ Radeon 780M Graphics;CDNA 3;gfx11xx;amdgpu12.50s",
             ]),
         ),
+        (
+            "analysis",
+            ["findings", "spills"]
+                .map(|name| fixture(&format!("analysis/{name}-gfx90a.co"))[0x4300..0x5300].to_vec())
+                .into(),
+        ),
         ("bitcode", fixtures("scale.bc lto.o")),
         ("config", fixtures("../data/config-v1.toml")),
         ("baseline", fixtures("../data/baseline-v1.txt ../data/baseline-v2.txt")),

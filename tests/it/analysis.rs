@@ -3,13 +3,31 @@
 use std::collections::BTreeMap;
 
 use isa_info::analysis::{KernelAnalysis, Mix, SpilledRegisters, Unknown};
+use isa_info::code::Program;
+use isa_info::scan::Input;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::analysis_cases::{analyses, cases};
+use crate::build::kernel_with_code;
 use crate::support::fixtures;
 
 fn analysis_of(file: &str, kernel: &str) -> KernelAnalysis {
-    let mut all = analyses(&fixtures().join(file)).into_iter();
+    let mut all = analyses(fixtures().join(file)).into_iter();
     all.find(|(record, _)| record.demangled().name() == kernel).unwrap().1
+}
+
+#[track_caller]
+fn assert_adds_up(analysis: &KernelAnalysis) {
+    let total = |mix: Mix| {
+        let memory = mix.loads.total() + mix.stores.total() + mix.atomics + mix.scratch;
+        mix.matrix + mix.vector + mix.scalar + mix.lds + memory + mix.other
+    };
+    let called: u32 = analysis.callees.iter().map(|it| it.instructions).sum();
+    assert_eq!(total(analysis.mix), analysis.instructions + called);
+    assert!(analysis.loops.iter().all(|it| total(it.mix) == it.instructions));
+    let live: u32 = analysis.pressure.as_ref().unwrap().values.iter().map(|it| it.count).sum();
+    assert_eq!(Some(live), analysis.peak_vgprs);
 }
 
 #[test]
@@ -29,7 +47,7 @@ fn the_cases_that_have_a_fixture() {
 #[test]
 fn only_a_build_without_optimisation_is_called_so() {
     for (file, expected) in [("loops-gfx90a-O0.co", true), ("targets-gfx942.co", false)] {
-        for (record, analysis) in analyses(&fixtures().join("analysis").join(file)) {
+        for (record, analysis) in analyses(fixtures().join("analysis").join(file)) {
             assert_eq!(analysis.unoptimized, expected, "{}", record.name);
         }
     }
@@ -37,17 +55,9 @@ fn only_a_build_without_optimisation_is_called_so() {
 
 #[test]
 fn the_mix_adds_up_and_no_peak_exceeds_the_count() {
-    let total = |mix: Mix| {
-        let memory = mix.loads.total() + mix.stores.total() + mix.atomics + mix.scratch;
-        mix.matrix + mix.vector + mix.scalar + mix.lds + memory + mix.other
-    };
     for file in ["spills-gfx90a.co", "spills-gfx1100.co", "findings-gfx942.co"] {
-        for (record, analysis) in analyses(&fixtures().join("analysis").join(file)) {
-            let called: u32 = analysis.callees.iter().map(|it| it.instructions).sum();
-            assert_eq!(total(analysis.mix), analysis.instructions + called);
-            assert!(analysis.loops.iter().all(|it| total(it.mix) == it.instructions));
-            let live: u32 = analysis.pressure.unwrap().values.iter().map(|it| it.count).sum();
-            assert_eq!(Some(live), analysis.peak_vgprs);
+        for (record, analysis) in analyses(fixtures().join("analysis").join(file)) {
+            assert_adds_up(&analysis);
             assert!(analysis.peak_vgprs <= record.vgpr_count, "{}", record.name);
         }
     }
@@ -99,6 +109,49 @@ fn a_callee_counts_towards_its_kernel() {
 
 #[test]
 fn a_file_without_lines_says_so() {
-    let (_, analysis) = analyses(&fixtures().join("v6.co")).remove(0);
+    let (_, analysis) = analyses(fixtures().join("v6.co")).remove(0);
     assert_eq!((analysis.entry.source, analysis.unknowns), (None, vec![Unknown::NoSourceLines]));
+}
+
+fn analysis_of_code(code: &[u8]) -> KernelAnalysis {
+    analyses(Input::bytes("code.co", kernel_with_code(code))).remove(0).1
+}
+
+#[test]
+fn any_order_of_instructions_adds_up() {
+    let mut known = Vec::new();
+    for file in ["findings-gfx942.co", "spills-gfx942.co"] {
+        let inventory = isa_info::read(fixtures().join("analysis").join(file)).unwrap();
+        let program = Program::of(&inventory.objects[0]).unwrap();
+        for function in program.functions() {
+            let body = program.read(function).unwrap();
+            known.extend(body.instructions().take(150).map(|each| each.bytes().to_vec()));
+        }
+    }
+    let word = |word: u32| word.to_le_bytes().to_vec();
+    let branch = (2..10_u32, -60..60_i16).prop_map(move |(kind, distance)| {
+        word(0xbf80_0000 | kind << 16 | u32::from(distance.cast_unsigned()))
+    });
+    let piece = prop_oneof![8 => prop::sample::select(known), 2 => branch, 1 => any::<u32>().prop_map(word)];
+    let config = Config {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(14),
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let test = |pieces: Vec<Vec<u8>>| {
+        assert_adds_up(&analysis_of_code(&pieces.concat()));
+        Ok(())
+    };
+    TestRunner::new(config).run(&prop::collection::vec(piece, 1500), test).unwrap();
+}
+
+#[test]
+fn a_cycle_with_two_entries_is_a_loop() {
+    let (skip_one, nop, back_three) = (0xbf85_0001_u32, 0xbf80_0000, 0xbf85_fffd);
+    let analysis =
+        analysis_of_code(&[skip_one, nop, nop, back_three].map(u32::to_le_bytes).concat());
+    let loops = analysis.loops.iter().map(|it| (it.depth, it.irreducible));
+    assert_eq!(loops.collect::<Vec<_>>(), [(1, false), (2, true)]);
+    assert_eq!(analysis.loops[1].instructions, 3);
 }

@@ -1,10 +1,8 @@
 //! The questions of `tests/data/analysis-cases.csv`, and what an analysis answers to each.
 
-use std::path::Path;
-
 use isa_info::analysis::{Analyzer, IdiomKind, KernelAnalysis, Spill, SpilledRegisters};
 use isa_info::code::Program;
-use isa_info::scan::KernelRecord;
+use isa_info::scan::{Input, KernelRecord};
 
 /// One row, for one of its targets.
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -29,8 +27,8 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// Every kernel of a code object, with all that there is to say of it.
-pub fn analyses(path: &Path) -> Vec<(KernelRecord, KernelAnalysis)> {
-    let inventory = isa_info::read(path).unwrap();
+pub fn analyses(input: impl Into<Input>) -> Vec<(KernelRecord, KernelAnalysis)> {
+    let inventory = isa_info::read(input).unwrap();
     let object = &inventory.objects[0];
     let program = Program::of(object).unwrap();
     let mut analyzer = Analyzer::new(&program);

@@ -25,6 +25,13 @@ pub fn patched(mut bytes: Vec<u8>, offset: usize, new: &[u8]) -> Vec<u8> {
     bytes
 }
 
+/// A code object for gfx942 whose first kernel has a loop that starts with `code`, which may have 70,000 bytes.
+pub fn kernel_with_code(code: &[u8]) -> Vec<u8> {
+    let object = fixture("analysis/size-gfx942.co");
+    let first_step = find(&object, &0xd1cb_0002_u32.to_le_bytes());
+    patched(object, first_step, code)
+}
+
 fn u64s(numbers: &[usize]) -> Vec<u8> {
     numbers.iter().flat_map(|&number| (number as u64).to_le_bytes()).collect()
 }
