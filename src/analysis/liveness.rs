@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::exec_mask;
 use super::graph::{Adjacency, Block, Graph};
 use super::listing::{Listing, mnemonic};
-use super::register_set::{RegisterSet, Span};
+use super::register_set::{Census, RegisterSet, Span};
 use super::shortcuts::jumps_without_shortcuts;
 use crate::instruction::{
     Access, Half, Instruction, InstructionClass, Register, RegisterFile, RegisterRange,
@@ -226,12 +226,15 @@ impl Liveness {
     /// The number that are live before each instruction. Where AGPRs have a file of their own, it is
     /// that of the fuller file.
     pub fn profile(&self, has_two_files: bool) -> Vec<u16> {
-        let mut used = self.written_in.first().cloned().unwrap_or_default();
-        self.uses.iter().for_each(|each| used.insert(each.span));
-        let (words, mut profile) = (used.words(), vec![0; self.use_starts.len() - 1]);
+        let (mut census, mut profile) = (Census::default(), vec![0; self.use_starts.len() - 1]);
         for block in self.graph.blocks() {
+            let last = self.graph.instructions(block).end - 1;
             self.walk(block, |index, live| {
-                let [low, high] = live.counts(words);
+                match index == last {
+                    true => census.count_all(live),
+                    false => self.uses(index..index + 1).iter().for_each(|each| census.count_span(live, each.span)),
+                }
+                let [low, high] = census.counts;
                 profile[index] = if has_two_files { low.max(high) } else { low + high };
             });
         }

@@ -108,18 +108,37 @@ impl RegisterSet {
     pub fn registers(&self) -> impl Iterator<Item = u16> {
         registers_in(0, self.0)
     }
+}
 
-    /// The number of registers below [`FIRST_AGPR`], and of the others. None is beyond `words`.
-    #[inline]
-    pub fn counts(&self, words: usize) -> [u16; 2] {
-        let (low, high) =
-            self.0[..words].split_at(words.min((FIRST_AGPR / REGISTERS_IN_WORD).into()));
-        [low, high].map(|part| part.iter().map(|&word| occupied(word).count_ones() as u16).sum())
+/// Counts the registers in a set that changes a little at a time.
+#[derive(Default)]
+pub(super) struct Census {
+    counted: RegisterSet,
+    /// Of those below [`FIRST_AGPR`], and of the others.
+    pub counts: [u16; 2],
+}
+
+impl Census {
+    pub fn count_all(&mut self, set: &RegisterSet) {
+        (0..WORDS).for_each(|word| self.count_word(set, word));
     }
 
-    /// How much of the set is in use, for [`Self::counts`].
-    pub fn words(&self) -> usize {
-        self.0.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)
+    /// For a set that has changed only in `span`.
+    #[inline]
+    pub fn count_span(&mut self, set: &RegisterSet, span: Span) {
+        self.count_word(set, span.word);
+        self.count_word(set, span.word + 1);
+    }
+
+    #[inline]
+    fn count_word(&mut self, set: &RegisterSet, word: usize) {
+        let (old, new) = (self.counted.0[word], set.0[word]);
+        if old != new {
+            let count = &mut self.counts[usize::from(word >= (FIRST_AGPR / REGISTERS_IN_WORD).into())];
+            *count += occupied(new).count_ones() as u16;
+            *count -= occupied(old).count_ones() as u16;
+            self.counted.0[word] = new;
+        }
     }
 }
 
