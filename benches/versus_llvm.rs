@@ -1,16 +1,22 @@
 //! Times the command beside a peer on the corpus and prints the table of `docs/speed.md`.
 //!
-//! `cargo bench --bench versus_llvm -- --peer COMMAND --corpus FOLDER [--only TEXT]`
+//! `cargo bench --bench versus_llvm -- --peer COMMAND --disasm-peer COMMAND --corpus FOLDER
+//! [--only TEXT]`. Each peer gives its own rows.
 
 use std::fs::{self, File};
+use std::hint::black_box;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::num::NonZero;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use clap::Parser;
+use isa_info::Request;
+use isa_info::code::Program;
 use isa_info::code_object::Depth;
-use isa_info::scan::Scanner;
+use isa_info::scan::{Object, Scanner};
 
 const ISA_INFO: &str = env!("CARGO_BIN_EXE_isa-info");
 /// Of a compressed bundle of version 3.
@@ -21,7 +27,10 @@ struct Args {
     /// A command that prints the metadata of every kernel under a path with LLVM's tools
     #[arg(long)]
     peer: Option<String>,
-    /// The folder with rocsparse/, cupy7/, aiter/, jax/, rocrand/ and archives/
+    /// A command that disassembles the bare code objects in a folder with LLVM's tools, on all cores
+    #[arg(long)]
+    disasm_peer: Option<String>,
+    /// The folder with rocsparse/, cupy7/, aiter/, jax/, rocrand/, llama/, mojo/ and archives/
     #[arg(long)]
     corpus: Option<PathBuf>,
     /// A Python that has the isa_info package
@@ -42,12 +51,19 @@ struct Args {
 }
 
 type Line = Vec<String>;
+/// The work and its command, then what it is held against and the command of that.
+type Row = (String, Line, &'static str, Line);
 
 fn line(words: &[&str]) -> Line {
     words.iter().map(ToString::to_string).collect()
 }
 
+fn ours(arguments: &[&str]) -> Line {
+    line(&[&[ISA_INFO], arguments].concat())
+}
+
 /// The median wall time in milliseconds, of enough runs to fill about two seconds and at least five.
+/// What takes more than ten seconds runs once.
 fn milliseconds(line: &Line) -> f64 {
     let once = || {
         let start = Instant::now();
@@ -56,10 +72,14 @@ fn milliseconds(line: &Line) -> f64 {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .status();
-        assert!(matches!(status.expect("it starts").code(), Some(0 | 1)), "{line:?} failed");
+        assert!(matches!(status.expect("it starts").code(), Some(0 | 1 | 3)), "{line:?} failed");
         start.elapsed().as_secs_f64() * 1000.0
     };
-    let runs = (2000.0 / once()).clamp(5.0, 300.0) as usize;
+    let first = once();
+    if first > 10_000.0 {
+        return first;
+    }
+    let runs = (2000.0 / first).clamp(5.0, 300.0) as usize;
     let mut times: Vec<_> = (0..runs).map(|_| once()).collect();
     times.sort_by(f64::total_cmp);
     times[runs / 2]
@@ -94,9 +114,45 @@ fn job(name: &str, path: &str) -> io::Result<()> {
         "library" => {
             println!("{}", Scanner::new().scan([path]).kernels().count())
         }
+        "decode" => {
+            let scanner = Scanner::for_request(&Request::new().jobs(NonZero::<usize>::MIN));
+            let mut operands = 0;
+            scanner.depth(Depth::Headers).stream([path], count_operands, |count| {
+                operands += count;
+                ControlFlow::Continue(())
+            });
+            assert!(operands > 0);
+        }
         _ => isa_info::build_script::Lint::new().input(path).run(),
     }
     Ok(())
+}
+
+fn count_operands(object: Object) -> usize {
+    let program = Program::of(&object).expect("its instructions are known");
+    let mut count = 0;
+    for function in program.functions() {
+        for instruction in program.read(function).expect("it is readable").instructions() {
+            count += instruction.operands().map(black_box).count();
+        }
+    }
+    count
+}
+
+/// Copies the code objects under `path` into a folder for each processor, since llvm-objdump reads
+/// all its files as the first one's.
+fn sort_by_processor(path: &Path, to: &Path) -> io::Result<()> {
+    let image = |object: Object| (object.code.target.id(), object.image());
+    let mut count = 0;
+    let scanner = Scanner::new().depth(Depth::Headers);
+    let (_, written) = scanner.try_stream([path], image, |(target, image)| {
+        let folder = to.join(target.expect("it is known").processor.name);
+        count += 1;
+        fs::create_dir_all(&folder)?;
+        let image = image.map_err(io::Error::other)?;
+        fs::write(folder.join(count.to_string()), image.bytes().map_err(io::Error::other)?)
+    });
+    written
 }
 
 /// The bytes of each bundle under `path`.
@@ -133,25 +189,21 @@ fn recompress(path: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn main() -> io::Result<()> {
-    let args = Args::parse();
-    if let [name, path] = &args.job[..] {
-        return job(name, path);
-    }
-    let (peer, corpus) = args
-        .peer
-        .zip(args.corpus)
-        .ok_or_else(|| io::Error::other("--peer and --corpus are needed"))?;
-    let scratch = tempfile::tempdir()?;
+/// The rows about metadata and packages.
+fn add_reading_rows(
+    rows: &mut Vec<Row>,
+    args: &Args,
+    peer: &str,
+    scratch: &Path,
+) -> io::Result<()> {
     let small = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v6.co");
     let [baseline, report, streams, recompressed, large_streams] =
         ["baseline", "report.html", "streams.zst", "bundles", "large.zst"]
-            .map(|name| scratch.path().join(name).display().to_string());
+            .map(|name| scratch.join(name).display().to_string());
     let this = std::env::current_exe()?.display().to_string();
-    gather_streams(&corpus.join("jax"), streams.as_ref())?;
-    recompress(&corpus.join("rocsparse"), recompressed.as_ref())?;
+    gather_streams("jax".as_ref(), streams.as_ref())?;
+    recompress("rocsparse".as_ref(), recompressed.as_ref())?;
     gather_streams(recompressed.as_ref(), large_streams.as_ref())?;
-    std::env::set_current_dir(&corpus)?;
     let archives: Vec<_> = fs::read_dir("archives")?
         .map(|entry| Ok(entry?.path().display().to_string()))
         .collect::<io::Result<_>>()?;
@@ -160,14 +212,11 @@ fn main() -> io::Result<()> {
     };
     Command::new(ISA_INFO).args(["baseline", "rocsparse", "-o", &baseline]).output()?;
 
-    let mut rows = Vec::new();
-    let mut add = |name: &str, ours: Line, against: &str, theirs: Line| {
-        rows.push((name.to_owned(), ours, against.to_owned(), theirs))
-    };
-    let ours = |arguments: &[&str]| line(&[&[ISA_INFO], arguments].concat());
+    let mut add =
+        |name: &str, ours, against, theirs| rows.push((name.into(), ours, against, theirs));
     let jsonl = |path: &str| ours(&["kernels", path, "--format", "jsonl"]);
     for set in ["rocsparse", "cupy7", "aiter", "rocrand", "jax"] {
-        add(&format!("`kernels --format jsonl`, {set}"), jsonl(set), "peer", line(&[&peer, set]));
+        add(&format!("`kernels --format jsonl`, {set}"), jsonl(set), "peer", line(&[peer, set]));
     }
     for (name, set, arguments) in [
         ("`kernels`, the table", "rocsparse", &["kernels"][..]),
@@ -199,10 +248,10 @@ fn main() -> io::Result<()> {
             &format!("{name}, {set}"),
             ours(&[arguments, &[set]].concat()),
             "peer",
-            line(&[&peer, set]),
+            line(&[peer, set]),
         );
     }
-    let peer_on_rocsparse = line(&[&peer, "rocsparse"]);
+    let peer_on_rocsparse = line(&[peer, "rocsparse"]);
     add(
         "library, all records, rocsparse",
         line(&[&this, "--job", "library", "rocsparse"]),
@@ -257,6 +306,79 @@ fn main() -> io::Result<()> {
     add("`isa-info gfx908`", ours(&["gfx908"]), "`true`", line(&["true"]));
     if let Some(topology) = &args.topology {
         add("`devices`", ours(&["devices", "--topology", topology]), "`true`", line(&["true"]));
+    }
+
+    Ok(())
+}
+
+/// The rows about machine code. The peer is spared finding and unpacking the code objects.
+fn add_code_rows(rows: &mut Vec<Row>, peer: &str, scratch: &Path) -> io::Result<()> {
+    const EACH_FOLDER: &str = r#"for folder in "$1"/*; do "$0" "$folder" || exit 2; done"#;
+    let this = std::env::current_exe()?.display().to_string();
+    let mut add =
+        |name: &str, ours, against, theirs| rows.push((name.into(), ours, against, theirs));
+    for (set, processor) in [("rocsparse", "gfx1030"), ("aiter", "gfx942"), ("llama", "gfx1100")] {
+        let sorted = scratch.join(set).display().to_string();
+        sort_by_processor(set.as_ref(), sorted.as_ref())?;
+        let listing = line(&["sh", "-c", EACH_FOLDER, peer, &sorted]);
+        add(
+            &format!("`disasm`, {set}"),
+            ours(&["disasm", set]),
+            "disassembling peer",
+            listing.clone(),
+        );
+        if set == "rocsparse" {
+            for option in ["--inlined", "--no-source"] {
+                let command = ours(&["disasm", set, option]);
+                add(
+                    &format!("`disasm {option}`, {set}"),
+                    command,
+                    "disassembling peer",
+                    listing.clone(),
+                );
+            }
+        }
+        // Every processor has it and hardly a kernel, so all code is searched to its end.
+        let search = ours(&["kernels", set, "--uses", "s_ttracedata"]);
+        add(&format!("`kernels --uses`, {set}"), search, "disassembling peer", listing);
+        let part = format!("{sorted}/{processor}");
+        add(
+            &format!("library, decoding with operands on one core, {set}'s {processor}"),
+            line(&[&this, "--job", "decode", &part]),
+            "disassembling peer, one core",
+            line(&["env", "JOBS=1", peer, &part]),
+        );
+    }
+    let kernel = "csrmvn_general_kernel<512, 2, int, int, float, float const*>";
+    for (name, targets) in
+        [("for each target", &[][..]), ("for one target", &["--target", "gfx908"])]
+    {
+        let command = |verb| ours(&[&[verb, "rocsparse", "--kernel", kernel], targets].concat());
+        add(
+            &format!("`disasm`, one kernel of rocsparse {name}"),
+            command("disasm"),
+            "`kernels -k`",
+            command("kernels"),
+        );
+    }
+    Ok(())
+}
+
+fn main() -> io::Result<()> {
+    let args = Args::parse();
+    if let [name, path] = &args.job[..] {
+        return job(name, path);
+    }
+    let corpus = args.corpus.as_ref().filter(|_| args.peer.is_some() || args.disasm_peer.is_some());
+    std::env::set_current_dir(
+        corpus.ok_or_else(|| io::Error::other("--corpus and a peer are needed"))?,
+    )?;
+    let (mut rows, scratch) = (Vec::new(), tempfile::tempdir()?);
+    if let Some(peer) = &args.peer {
+        add_reading_rows(&mut rows, &args, peer, scratch.path())?;
+    }
+    if let Some(peer) = &args.disasm_peer {
+        add_code_rows(&mut rows, peer, scratch.path())?;
     }
 
     println!(

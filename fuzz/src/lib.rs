@@ -3,7 +3,6 @@
 use std::num::NonZero;
 
 use isa_info::Request;
-use isa_info::code::Program;
 use isa_info::code_object::Depth;
 use isa_info::scan::{Input, KernelRecord, Scanner};
 
@@ -18,13 +17,6 @@ pub fn scan(bytes: &[u8], magics: &[&[u8]]) {
         .depth(depth)
         .scan([Input::bytes("input", bytes.to_vec())]);
     inventory.kernels().for_each(|record| check(&record));
-    for program in inventory.objects.iter().take(4).filter_map(|object| Program::of(object).ok()) {
-        let functions: Vec<_> = program.functions().iter().collect();
-        if let Ok(Some(map)) = program.source_map(&functions) {
-            functions.iter().for_each(|function| drop(map.at(function, function.address + 8)));
-        }
-        drop(program.reach(functions));
-    }
 }
 
 /// Whatever a file claims, its records hold together and can be put into words.

@@ -49,7 +49,13 @@ fn main() -> std::io::Result<()> {
             "code_object",
             fixtures(
                 "v2.co v3.co v6.co agprs.co no-sections.co relocatable.o two-notes.co wide.co \
-                 calls.co calls-stripped.co calls-unlinked.o handwritten.co",
+                 handwritten.co",
+            ),
+        ),
+        (
+            "program",
+            fixtures(
+                "v2.co no-sections.co calls.co calls-stripped.co calls-unlinked.o handwritten.co blocks.co",
             ),
         ),
         (

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use isa_info::Request;
-use isa_info::cli::frontend::{FunctionHead, FunctionRecord, Subject};
+use isa_info::cli::frontend::{FunctionHead, FunctionRecord, SourceDetail, Subject};
 use isa_info::scan::{Nothing, Object, Problem, Summary};
 use isa_info::text::printable;
 use pyo3::prelude::*;
@@ -36,7 +36,8 @@ pub fn disasm<'py>(
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyList>> {
     let request = request("disasm", options)?.uses(uses.unwrap_or_default().0).map_err(bad_name)?;
-    let (functions, summary) = py.detach(|| read(&source, &request, !no_source))?;
+    let detail = if no_source { SourceDetail::None } else { SourceDetail::Inlined };
+    let (functions, summary) = py.detach(|| read(&source, &request, detail))?;
     let functions = PyList::new(py, functions)?;
     ensure_complete(&[&summary], &functions)?;
     ensure_examined(summary.nothing().filter(lacks_code), &summary)?;
@@ -52,11 +53,11 @@ pub fn lacks_code(why: &Nothing) -> bool {
 fn read(
     source: &Source,
     request: &Request,
-    with_source: bool,
+    detail: SourceDetail,
 ) -> PyResult<(Vec<Function>, Summary)> {
     let (mut functions, mut unopened) = (Vec::new(), Vec::new());
     let (latest, mut signals) = (Latest::default(), Signals::new());
-    let open = |object: Object| Subject::load(&object, request, with_source);
+    let open = |object: Object| Subject::load(&object, request, detail);
     let (mut summary, result) =
         Subject::scanner(request).try_stream(source.inputs(), open, |(subject, problems)| {
             unopened.extend(problems);

@@ -21,7 +21,7 @@ def test_functions_are_the_commands() -> None:
     functions = isa_info.disasm(["calls.co", "handwritten.co"])
     expected = json.loads(printed("calls.co", "handwritten.co", "--format", "json"))["functions"]
     assert [function.to_dict() for function in functions] == expected
-    assert "\n\n".join(map(str, functions)) == printed("calls.co", "handwritten.co").rstrip()
+    assert "\n\n".join(map(str, functions)) == printed("calls.co", "handwritten.co", "-i").rstrip()
     for function, fields in zip(functions * 2, expected * 2, strict=True):
         assert (function.name, function.bytes) == (fields["name"], fields["bytes"])
         assert [each.to_dict() for each in function.instructions] == fields["instructions"]

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 pub use super::hints::Dialect;
-pub use super::render::disasm::{FunctionHead, FunctionRecord, Subject};
+pub use super::render::disasm::{FunctionHead, FunctionRecord, SourceDetail, Subject};
 pub use super::render::processor::{CapabilityList, ProcessorList, ProductList};
 use super::render::{Look, advice, kernels};
 use crate::Request;

@@ -56,7 +56,7 @@ impl<'a> Body<'a> {
     }
 
     pub(super) fn trace(&self) -> Result<Trace<'a>, ReadError> {
-        if !self.instructions().any(|instruction| self.may_go_far(&instruction)) {
+        if !self.instructions().any(|each| each.may_jump() && self.may_go_far(&each)) {
             return Ok(Trace::default());
         }
         let instructions: Vec<_> = self.instructions().collect();

@@ -50,7 +50,7 @@ impl<'a> Users<'a> {
             if self.matcher.matches(&instruction) {
                 result = Search::Found;
                 break;
-            } else if body.may_go_far(&instruction) {
+            } else if instruction.may_jump() && body.may_go_far(&instruction) {
                 result = Search::MayCall;
             }
         }

@@ -150,6 +150,19 @@ fn source_lines_run_from_the_innermost_frame_outwards() {
 }
 
 #[test]
+fn a_call_in_a_block_is_not_inside_the_call_before_the_block() {
+    let source = std::fs::read_to_string(fixtures().join("src/blocks.hip")).unwrap();
+    let line_of = |text| 1 + source.lines().position(|line| line.contains(text)).unwrap() as u32;
+    let program = program("blocks.co");
+    let kernel = function(&program, "blocks");
+    let (map, body) =
+        (program.source_map(&[kernel]).unwrap().unwrap(), program.read(kernel).unwrap());
+    let root = body.instructions().find(|it| it.to_string().starts_with("v_sqrt")).unwrap();
+    let lines = map.at(kernel, root.address()).unwrap();
+    assert!(lines.iter().map(|it| it.line).eq(["sqrtf", "= root("].map(line_of)), "{lines:?}");
+}
+
+#[test]
 fn a_processor_without_a_table_is_unknown() {
     let mut bytes = fixture("agprs.co");
     // The low byte of `e_flags`.

@@ -98,16 +98,31 @@ fn source_lines_can_be_left_out() {
     let innermost = json!({"file": "/build/src/calls.hip", "line": line});
     assert!(lines("calls.co -k distance").iter().any(|it| it["source"][0] == innermost));
     assert!(lines("calls.co --no-source").iter().all(|it| it["source"].is_null()));
-    run("disasm calls.co").prints(&format!("; calls.hip:{line} < calls.hip:"));
+    run("disasm calls.co").prints(&format!("; calls.hip:{line}\n"));
+    run("disasm calls.co -k distance").prints(&format!("; calls.hip:{line} < calls.hip:"));
+    run("disasm calls.co --inlined").prints(&format!("; calls.hip:{line} < calls.hip:"));
     assert!(!run("disasm calls.co --no-source").exits(0).stdout.contains("calls.hip"));
 }
 
 #[test]
 fn colour_changes_no_text() {
-    let coloured = run("disasm calls.co handwritten.co library.so -e --color always").stdout;
-    assert!(coloured.contains("\x1b[32mglobal_load_dword\x1b[0m"), "{coloured}");
-    let plain = run("disasm calls.co handwritten.co library.so -e").exits(0).stdout;
-    assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
+    for option in ["--encoding", "--inlined", "--no-source"] {
+        let line = format!("disasm calls.co handwritten.co library.so {option}");
+        let coloured = run(&format!("{line} --color always")).stdout;
+        assert!(coloured.contains("\x1b[32mglobal_load_dword\x1b[0m"), "{coloured}");
+        assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), run(&line).exits(0).stdout);
+    }
+}
+
+/// The debug information is read only as far as the chosen functions need.
+#[test]
+fn a_kernel_has_the_same_source_lines_alone() {
+    for file in ["calls.co", "calls-unlinked.o"] {
+        let all = lines(file);
+        for kernel in ["repeat", "distance", "choose", "import"] {
+            assert!(lines(&format!("{file} -k {kernel}")).iter().all(|line| all.contains(line)));
+        }
+    }
 }
 
 #[test]

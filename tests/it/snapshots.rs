@@ -74,7 +74,7 @@ fn inspect() {
 #[test]
 fn disasm() {
     let lines = [
-        "disasm calls.co",
+        "disasm calls.co --inlined",
         "disasm handwritten.co --encoding",
         "disasm calls-unlinked.o -k import",
         "disasm handwritten.co -k count_down --color always",

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use crate::cli::console::Console;
-use crate::cli::render::disasm::{self, Style};
+use crate::cli::render::disasm::{self, SourceDetail, Style};
 use crate::cli::request_args::{ReadArgs, inputs};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   isa-info disasm libfoo.so --kernel 'gemm<float, *>' --target gfx942
+  isa-info disasm kernel.hsaco --inlined
   isa-info disasm torch-*.whl --uses 'v_mfma*fp8*' --color always | less -R
   isa-info disasm kernel.hsaco --format jsonl")]
 pub struct Args {
@@ -20,8 +21,11 @@ pub struct Args {
     #[arg(long, short, value_name = "PATTERN")]
     uses: Vec<String>,
     /// Show each instruction's machine code beside it
-    #[arg(long, short, conflicts_with = "format")]
+    #[arg(long, short)]
     encoding: bool,
+    /// Follow each source line with the calls that it is inlined with, as --kernel, --uses and JSON do
+    #[arg(long, short, conflicts_with = "no_source")]
+    inlined: bool,
     /// Leave out source lines, and read no debug information
     #[arg(long)]
     no_source: bool,
@@ -38,14 +42,25 @@ enum Format {
 }
 
 pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
+    if args.encoding && !matches!(args.format, Format::Human) {
+        anyhow::bail!("--encoding is only for the human format");
+    }
     let request = args.read.request(console)?.uses(&args.uses)?;
     let style = match args.format {
         Format::Human => Style::Listing { look: console.look, with_encoding: args.encoding },
         Format::Json => Style::Json,
         Format::Jsonl => Style::JsonLines,
     };
+    let source = match args.format {
+        _ if args.no_source => SourceDetail::None,
+        // For a whole library they would take a third of the time.
+        Format::Human if !args.inlined && !request.selection().picks_kernels() => {
+            SourceDetail::Line
+        }
+        Format::Human | Format::Json | Format::Jsonl => SourceDetail::Inlined,
+    };
     let (summary, listed) =
-        disasm::write(&mut console.out, style, &request, inputs(&args.paths), !args.no_source);
+        disasm::write(&mut console.out, style, &request, inputs(&args.paths), source);
     console.report_scan(&summary);
     if listed? == 0 {
         console.report_nothing(summary.nothing());

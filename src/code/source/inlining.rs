@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use gimli::{Abbreviation, AttributeValue, EntriesRaw, constants};
 
 use super::lines::key;
-use super::{Allowance, Fault, NONE, Origin, Reader, Unit, UnitLines, Words};
+use super::{Allowance, Fault, NONE, Origin, Part, Reader, Unit, UnitLines, Unseen, Words};
 
 /// Deep templates reach about 50.
 const MAX_DEPTH: usize = 256;
@@ -17,18 +17,24 @@ pub(super) fn read<'a>(
     lines: &mut UnitLines<'a, '_>,
     calls: &mut Vec<Origin>,
     words: &mut Words,
+    unseen: &mut Unseen,
     allowance: &mut Allowance,
 ) -> Result<(), Fault> {
     let entries = unit.unit.entries_raw(None)?;
-    let mut reader = EntryReader { unit, entries, allowance, code: Vec::new() };
+    let mut reader = EntryReader { unit, entries, allowance, code: Vec::new(), least_depth: 0 };
     let mut indexes = HashMap::default();
     // The calls around the next entry, each with its depth in the tree.
     let mut open_calls: Vec<(isize, u32)> = Vec::new();
-    while let Some(function_depth) = reader.next_function(words)? {
+    while !unseen.is_empty()
+        && let Some(function_depth) = reader.next_function(words)?
+    {
+        reader.code.iter().for_each(|positions| unseen.see(positions));
         open_calls.clear();
         // A call comes before those inside it, so each can simply mark all of its code as its own.
-        while let Some(Call { depth, file, line }) = reader.next_call(function_depth)? {
-            while open_calls.pop_if(|(open_depth, _)| *open_depth >= depth).is_some() {}
+        while let Some(Call { depth, least_depth, file, line }) =
+            reader.next_call(function_depth)?
+        {
+            while open_calls.pop_if(|(open_depth, _)| *open_depth >= least_depth).is_some() {}
             if open_calls.len() == MAX_DEPTH {
                 return Err(Fault::Limit("calls that are inlined more than 256 deep"));
             }
@@ -40,7 +46,7 @@ pub(super) fn read<'a>(
             });
             open_calls.push((depth, call));
             for positions in reader.code.drain(..) {
-                reader.allowance.spend(words.mark(positions, |word| word.call = call))?;
+                reader.allowance.spend(words.mark(positions, Part::Call, call))?;
             }
         }
     }
@@ -49,6 +55,8 @@ pub(super) fn read<'a>(
 
 struct Call {
     depth: isize,
+    /// Of the entries since the call before. A block that is a call's sibling ends that call.
+    least_depth: isize,
     file: u64,
     line: u64,
 }
@@ -59,6 +67,8 @@ struct EntryReader<'a, 'limit> {
     allowance: &'limit mut Allowance,
     /// The positions of the function or call that was read last.
     code: Vec<Range<u64>>,
+    /// The least depth of the entries that the last search went through.
+    least_depth: isize,
 }
 
 impl<'a> EntryReader<'a, '_> {
@@ -82,7 +92,7 @@ impl<'a> EntryReader<'a, '_> {
         let found = self.next_entry(constants::DW_TAG_inlined_subroutine, function_depth)?;
         let Some((depth, entry)) = found else { return Ok(None) };
         let (file, line) = self.read_attributes(entry)?;
-        Ok(Some(Call { depth, file, line }))
+        Ok(Some(Call { depth, least_depth: self.least_depth, file, line }))
     }
 
     /// Skips to the next entry with this tag, as long as entries are below `outer_depth`.
@@ -92,9 +102,11 @@ impl<'a> EntryReader<'a, '_> {
         tag: gimli::DwTag,
         outer_depth: isize,
     ) -> Result<Option<(isize, &'a Abbreviation)>, Fault> {
+        self.least_depth = isize::MAX;
         while !self.entries.is_empty() && self.entries.next_depth() > outer_depth {
             let depth = self.entries.next_depth();
             let Some(entry) = self.entries.read_abbreviation()? else { continue };
+            self.least_depth = self.least_depth.min(depth);
             let attributes = entry.attributes();
             // An attribute can take no room.
             self.allowance.spend(attributes.len())?;

@@ -7,6 +7,7 @@ mod inlining;
 mod limits;
 mod line_table;
 mod lines;
+mod unseen;
 mod words;
 
 use std::fmt;
@@ -19,23 +20,25 @@ use super::{Function, Program};
 use crate::bytes::ReadError;
 use limits::{Allowance, Fault};
 use lines::UnitLines;
-use words::Words;
+use unseen::Unseen;
+use words::{Part, Words};
 
 type Reader<'a> = EndianSlice<'a, LittleEndian>;
 type Unit<'a> = gimli::UnitRef<'a, Reader<'a>>;
 
-/// The sections that lines and inlined calls need. The others describe variables.
-const SECTIONS: [SectionId; 9] = [
+/// The sections that lines need.
+const LINE_SECTIONS: [SectionId; 7] = [
     SectionId::DebugAbbrev,
     SectionId::DebugAddr,
     SectionId::DebugInfo,
     SectionId::DebugLine,
     SectionId::DebugLineStr,
-    SectionId::DebugRanges,
-    SectionId::DebugRngLists,
     SectionId::DebugStr,
     SectionId::DebugStrOffsets,
 ];
+
+/// Those that inlined calls need as well. The others describe variables.
+const CALL_SECTIONS: [SectionId; 2] = [SectionId::DebugRanges, SectionId::DebugRngLists];
 
 /// One line of a source file. It displays as `file:line`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
@@ -80,16 +83,36 @@ impl Program {
     /// Reads the source lines of `functions`, all at once since it takes a pass over the debug
     /// information. `None` if the code object has no line table.
     pub fn source_map(&self, functions: &[&Function]) -> Result<Option<SourceMap>, ReadError> {
+        self.read_sources(functions, true)
+    }
+
+    /// The same with only the innermost lines, in less than half the time.
+    pub(crate) fn line_map(&self, functions: &[&Function]) -> Result<Option<SourceMap>, ReadError> {
+        self.read_sources(functions, false)
+    }
+
+    fn read_sources(
+        &self,
+        functions: &[&Function],
+        with_calls: bool,
+    ) -> Result<Option<SourceMap>, ReadError> {
         let image = self.image();
         if !image.has_section(SectionId::DebugLine.name())? {
             return Ok(None);
         }
-        let sections = DwarfSections::load(|id| match SECTIONS.contains(&id) {
+        let is_needed =
+            |id| LINE_SECTIONS.contains(&id) || with_calls && CALL_SECTIONS.contains(&id);
+        let sections = DwarfSections::load(|id| match is_needed(id) {
             true => image.debug_section(id.name()),
             false => Ok(Default::default()),
         })?;
         let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, LittleEndian));
-        Ok(SourceMap::read(&dwarf, functions, Allowance::for_file(image.region().len()))?)
+        Ok(SourceMap::read(
+            &dwarf,
+            functions,
+            with_calls,
+            Allowance::for_file(image.region().len()),
+        )?)
     }
 }
 
@@ -97,11 +120,14 @@ impl SourceMap {
     fn read(
         dwarf: &gimli::Dwarf<Reader<'_>>,
         functions: &[&Function],
+        with_calls: bool,
         mut allowance: Allowance,
     ) -> Result<Option<Self>, Fault> {
         let (lines, calls) = (vec![SourceLine::default()], vec![Origin::default()]);
-        let mut map = Self { lines, calls, words: Words::of(functions) };
+        let mut map = Self { lines, calls, words: Words::of(functions, with_calls) };
         let mut has_line_table = false;
+        let mut without_lines = Unseen::of(functions);
+        let mut without_calls = without_lines.clone();
         let mut headers = dwarf.units();
         while let Some(header) = headers.next()? {
             // Units may share their abbreviations and their line table, which are then read again.
@@ -114,8 +140,21 @@ impl SourceMap {
             allowance.spend(table.header().unit_length())?;
 
             let mut lines = UnitLines::new(unit, table.header(), &mut map.lines);
-            if line_table::read(table.clone(), &mut lines, &mut map.words, &mut allowance)? {
-                inlining::read(unit, &mut lines, &mut map.calls, &mut map.words, &mut allowance)?;
+            let (words, allowance) = (&mut map.words, &mut allowance);
+            if line_table::read(table.header(), &mut lines, words, &mut without_lines, allowance)?
+                && with_calls
+            {
+                inlining::read(
+                    unit,
+                    &mut lines,
+                    &mut map.calls,
+                    words,
+                    &mut without_calls,
+                    allowance,
+                )?;
+            }
+            if without_lines.is_empty() {
+                break;
             }
         }
         Ok(has_line_table.then_some(map))
@@ -133,7 +172,8 @@ impl SourceMap {
 
     /// For asking about many of a function's instructions.
     pub(crate) fn origins(&self, function: &Function) -> Origins<'_> {
-        Origins { start: function.address, words: self.words.of_function(function) }
+        let (lines, calls) = self.words.of_function(function);
+        Origins { start: function.address, lines, calls }
     }
 
     /// The line of `origin` and those of the calls around it, as far as they have any.
@@ -149,7 +189,8 @@ impl SourceMap {
 #[derive(Clone, Copy)]
 pub(crate) struct Origins<'a> {
     start: u64,
-    words: &'a [Origin],
+    lines: &'a [u32],
+    calls: &'a [u32],
 }
 
 impl Origins<'_> {
@@ -157,7 +198,8 @@ impl Origins<'_> {
     #[inline]
     pub fn at(&self, address: u64) -> Origin {
         let word = address.wrapping_sub(self.start) / words::WORD_BYTES;
-        let Origin { line, call } = self.words.get(word as usize).copied().unwrap_or_default();
+        let [line, call] =
+            [self.lines, self.calls].map(|all| all.get(word as usize).copied().unwrap_or(NONE));
         Origin { line, call: if line == NONE { NONE } else { call } }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Function, Origin};
+use super::{Function, NONE};
 
 pub(super) const WORD_BYTES: u64 = 4;
 
@@ -10,9 +10,17 @@ pub(super) const WORD_BYTES: u64 = 4;
 pub(super) struct Words {
     /// In order, and apart from each other.
     pieces: Vec<Piece>,
-    origins: Vec<Origin>,
+    /// The two parts of each word's [`Origin`](super::Origin). `calls` is empty if they are not read.
+    lines: Vec<u32>,
+    calls: Vec<u32>,
     /// The piece that was marked last, which most often is the next one too.
     latest: Piece,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Line,
+    Call,
 }
 
 /// Functions that follow one another, with the padding between them.
@@ -37,7 +45,7 @@ impl Piece {
 }
 
 impl Words {
-    pub fn of(functions: &[&Function]) -> Self {
+    pub fn of(functions: &[&Function], with_calls: bool) -> Self {
         const MOST_PADDING: u64 = 256;
         let mut ranges: Vec<_> = functions.iter().map(|function| function.positions()).collect();
         ranges.sort_by_key(|range| range.start);
@@ -51,7 +59,8 @@ impl Words {
             }
             count = pieces.last().map_or(0, |last| last.words(&(0..u64::MAX)).end);
         }
-        Self { pieces, origins: vec![Origin::default(); count], latest: Piece::default() }
+        let (lines, calls) = (vec![NONE; count], vec![NONE; if with_calls { count } else { 0 }]);
+        Self { pieces, lines, calls, latest: Piece::default() }
     }
 
     fn overlapping<'a>(pieces: &'a [Piece], positions: &Range<u64>) -> &'a [Piece] {
@@ -59,30 +68,48 @@ impl Words {
         &later[..later.partition_point(|piece| piece.start < positions.end)]
     }
 
+    /// From the first word to the last.
+    pub fn span(&self) -> Range<u64> {
+        self.pieces
+            .first()
+            .zip(self.pieces.last())
+            .map_or(0..0, |(first, last)| first.start..last.end)
+    }
+
     pub fn has_any_of(&self, positions: &Range<u64>) -> bool {
         !Self::overlapping(&self.pieces, positions).is_empty()
     }
 
-    /// Calls `change` on the words at `positions`, and gives their number.
-    #[inline]
-    pub fn mark(&mut self, positions: Range<u64>, change: impl Fn(&mut Origin)) -> usize {
+    /// Sets one part of the words at `positions`, and gives their number.
+    #[inline(always)]
+    pub fn mark(&mut self, positions: Range<u64>, part: Part, index: u32) -> usize {
+        let all = match part {
+            Part::Line => &mut self.lines,
+            Part::Call => &mut self.calls,
+        };
+        let mut fill = |piece: Piece| {
+            let words = &mut all[piece.words(&positions)];
+            words.fill(index);
+            words.len()
+        };
         if self.latest.start <= positions.start && positions.end <= self.latest.end {
-            return self.origins[self.latest.words(&positions)].iter_mut().map(change).count();
+            return fill(self.latest);
         }
         let mut count = 0;
         for &piece in Self::overlapping(&self.pieces, &positions) {
-            count += self.origins[piece.words(&positions)].iter_mut().map(&change).count();
+            count += fill(piece);
             self.latest = piece;
         }
         count
     }
 
-    /// Empty for a function that is not among them.
-    pub fn of_function(&self, function: &Function) -> &[Origin] {
+    /// Its lines and its calls, which are empty for a function that is not among them.
+    pub fn of_function(&self, function: &Function) -> (&[u32], &[u32]) {
         let positions = function.positions();
-        match Self::overlapping(&self.pieces, &positions) {
-            [piece] if piece.start <= positions.start => &self.origins[piece.words(&positions)],
-            _ => &[],
-        }
+        let words = match Self::overlapping(&self.pieces, &positions) {
+            [piece] if piece.start <= positions.start => piece.words(&positions),
+            _ => 0..0,
+        };
+        (&self.lines[words.clone()], self.calls.get(words).unwrap_or_default())
     }
 }

@@ -1,4 +1,4 @@
-//! The text of recent instructions. Most of a library's instructions repeat one of the last few
+//! The text of recent instructions. Most of a library's instructions repeat one of the last two
 //! thousand, and copying a text is much quicker than making it.
 
 use super::TextBuffer;
@@ -6,7 +6,8 @@ use crate::instruction::table::first_bits;
 use crate::instruction::{Instruction, InstructionSet};
 use crate::isa::WaveSize;
 
-const INDEX_BITS: u32 = 13;
+/// A larger cache has more hits, which then wait for memory.
+const INDEX_BITS: u32 = 11;
 /// What is left of 64 bytes.
 const TEXT_BYTES: usize = 53;
 

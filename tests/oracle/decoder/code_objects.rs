@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
 use isa_info::isa::Processor;
-use isa_info::scan::{self, Input, Scanner};
+use isa_info::scan::{self, Scanner};
 use object::read::elf::ElfFile64;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
@@ -42,31 +42,12 @@ impl CodeObject {
 
 /// Calls `visit` with each code object under `path` that has code.
 pub fn for_each(path: &Path, mut visit: impl FnMut(CodeObject)) {
-    let inputs = if path.ends_with("mojo") { kept_as_data(path) } else { vec![path.into()] };
     let convert = |found: scan::Object| {
         let bytes = found.image().unwrap().bytes().unwrap().to_vec();
         CodeObject::new(found.code.target.id()?.processor, bytes)
     };
-    Scanner::new().stream(inputs, convert, |object| {
+    Scanner::new().stream([path], convert, |object| {
         object.into_iter().for_each(&mut visit);
         ControlFlow::Continue(())
     });
-}
-
-/// The code objects that lie among the data of a folder's libraries.
-fn kept_as_data(folder: &Path) -> Vec<Input> {
-    // The magic number, 64 bits, little-endian, version 1, and AMD's HSA.
-    const START: &[u8] = b"\x7fELF\x02\x01\x01\x40";
-    let mut inputs = Vec::new();
-    for entry in walkdir::WalkDir::new(folder) {
-        let Ok(bytes) = std::fs::read(entry.unwrap().path()) else { continue };
-        for start in memchr::memmem::find_iter(&bytes, START) {
-            // The table of sections is the last thing in the file.
-            let table = u64::from_le_bytes(*bytes[start + 0x28..].first_chunk().unwrap());
-            let sections = u16::from_le_bytes(*bytes[start + 0x3c..].first_chunk().unwrap());
-            let size = table as usize + 64 * usize::from(sections);
-            inputs.push(Input::bytes("kernel", bytes[start..][..size].to_vec()));
-        }
-    }
-    inputs
 }

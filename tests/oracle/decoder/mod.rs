@@ -3,6 +3,7 @@
 mod code_objects;
 mod compiled;
 mod corpus;
+mod listing;
 mod llvm;
 mod matrix;
 #[allow(dead_code, reason = "this suite uses only part of it")]

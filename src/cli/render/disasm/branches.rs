@@ -21,12 +21,14 @@ impl<'a> Decoded<'a> {
     pub fn of(body: &Body<'a>) -> Result<Self, ReadError> {
         let (function, decoder) = (body.function(), body.instructions());
         let mut instructions = Vec::with_capacity(decoder.size_hint().1.unwrap_or(0));
-        instructions.extend(decoder);
-        let (mut jumps, mut may_go_far) = (Vec::new(), false);
-        for (index, instruction) in instructions.iter().enumerate() {
+        let (mut jumps, mut may_go_far) = (Vec::with_capacity(instructions.capacity() / 8), false);
+        for (index, instruction) in decoder.enumerate() {
+            instructions.push(instruction);
             if !instruction.may_jump() {
                 continue;
             }
+            // The stored one, so that the other need not have an address.
+            let instruction = &instructions[index];
             match instruction.branch_target() {
                 Some(address) if function.contains(address) && instruction.flow() != Flow::Call => {
                     jumps.push(Jump { index, target: JumpTarget::Within(address) })

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::branches::Decoded;
+use super::branches::{Decoded, Jump};
 use super::margin::Margin;
+use super::source::SourceWriter;
 use super::{Page, Subject};
 use crate::cli::render::{Look, Tone};
 use crate::code::{Function, JumpTarget, Origin};
@@ -27,11 +28,14 @@ pub fn write(
     listing.heading(subject, function);
 
     let last_address = function.address.saturating_add(function.size);
-    let address_digits = (last_address | 0x1000).ilog2() as usize / 4 + 1;
-    let source = subject.sources.as_ref().map(|sources| sources.short(function));
-    let mut last_origin = Origin::default();
-    let mut unwritten_labels = &labels.0[..];
-    for (instruction, target) in code.iter() {
+    let mut columns = Columns {
+        address_digits: (last_address | 0x1000).ilog2() as usize / 4 + 1,
+        source: subject.sources.as_ref().map(|sources| sources.short(function)),
+        last_origin: Origin::default(),
+    };
+    let (mut unwritten_labels, mut jumps) = (&labels.0[..], &code.jumps[..]);
+    let mut instructions = code.instructions.iter();
+    while let Some(instruction) = instructions.next() {
         let address = instruction.address();
         while let [label, later @ ..] = unwritten_labels
             && label.address <= address
@@ -39,29 +43,31 @@ pub fn write(
             listing.label_line(label, address);
             unwritten_labels = later;
         }
-        listing.address(address, address_digits);
-        for margin in &mut *margins {
-            margin.write(listing.page, look, instruction);
+        let address_of = |jump: &Jump<'_>| code.instructions[jump.index].address();
+        let mut target = None;
+        if let [jump, later @ ..] = jumps
+            && address_of(jump) == address
+        {
+            (target, jumps) = (Some(&jump.target), later);
         }
-        let width = match target {
-            None => Some(listing.instruction(instruction, false)),
-            Some(target) => listing.jump(instruction, target),
-        };
-        if let Some(source) = &source {
-            let origin = source.origins.at(address);
-            if std::mem::replace(&mut last_origin, origin) != origin {
-                listing.comment(
-                    width,
-                    Tone::Faint,
-                    #[inline(always)]
-                    |page| source.write(page, origin),
-                );
-            }
+        listing.line(&mut columns, margins, instruction, target);
+
+        if !look.color && margins.is_empty() {
+            let next_label = unwritten_labels.first().map_or(u64::MAX, |label| label.address);
+            let end = jumps.first().map_or(u64::MAX, address_of).min(next_label);
+            let written = listing.plain_lines(&mut columns, instructions.as_slice(), end);
+            instructions = instructions.as_slice()[written..].iter();
         }
-        listing.page.fixed(b"\n");
     }
     unwritten_labels.iter().for_each(|label| listing.label_line(label, last_address));
     listing.page.fixed(b"\n");
+}
+
+/// What stands before and after each instruction of a function.
+struct Columns<'a> {
+    address_digits: usize,
+    source: Option<SourceWriter<'a>>,
+    last_origin: Origin,
 }
 
 /// A function's labels, by address.
@@ -84,6 +90,7 @@ impl<'a> Labels<'a> {
         let mut labels: Vec<_> = given
             .map(|(address, name)| Label { address, name: Name::Given(printable(name)) })
             .collect();
+        labels.reserve(code.jumps.len());
         for jump in &code.jumps {
             if let JumpTarget::Within(address) = jump.target {
                 labels.push(Label { address, name: Name::Numbered(0) });
@@ -131,13 +138,13 @@ impl Listing<'_, '_> {
     fn heading(&mut self, subject: &Subject, function: &Function) {
         let kind = if function.is_kernel() { "kernel" } else { "function" };
         let (target, size) = (subject.target, count(function.size, "byte"));
-        let waves = match function.wave_size {
-            Some(size) => format!("wave{}", size.lanes()),
-            None => "wave size unknown".into(),
-        };
-        let place = subject.place.to_string();
         self.page.painted(self.look, Tone::Faint, |page| {
-            write!(page, "; {kind} for {target}, {waves}, {size}, in {}", printable(&place))
+            write!(page, "; {kind} for {target}, ");
+            match function.wave_size {
+                Some(size) => write!(page, "wave{}", size.lanes()),
+                None => page.fixed(b"wave size unknown"),
+            }
+            write!(page, ", {size}, in {}", subject.place_text);
         });
         self.page.fixed(b"\n");
         let name = demangle(&function.name);
@@ -152,6 +159,54 @@ impl Listing<'_, '_> {
             self.comment(None, Tone::Warning, |page| {
                 write!(page, "at {:x}, inside the instruction above", label.address)
             });
+        }
+        self.page.fixed(b"\n");
+    }
+
+    /// Writes the instructions before `end`, and gives their number. It is [`Self::line`] compiled
+    /// for nearly all lines: those without colour, margins and a target.
+    #[inline(never)]
+    fn plain_lines(
+        &mut self,
+        columns: &mut Columns<'_>,
+        instructions: &[Instruction],
+        end: u64,
+    ) -> usize {
+        let mut plain = Listing { page: self.page, look: Look::default(), labels: self.labels };
+        let mut written = 0;
+        for instruction in instructions.iter().take_while(|each| each.address() < end) {
+            plain.line(columns, &mut [], instruction, None);
+            written += 1;
+        }
+        written
+    }
+
+    #[inline(always)]
+    fn line(
+        &mut self,
+        columns: &mut Columns<'_>,
+        margins: &mut [Box<dyn Margin + '_>],
+        instruction: &Instruction,
+        target: Option<&JumpTarget<'_>>,
+    ) {
+        self.address(instruction.address(), columns.address_digits);
+        for margin in margins {
+            margin.write(self.page, self.look, instruction);
+        }
+        let width = match target {
+            None => Some(self.instruction(instruction, false)),
+            Some(target) => self.jump(instruction, target),
+        };
+        if let Some(source) = &columns.source {
+            let origin = source.origins.at(instruction.address());
+            if std::mem::replace(&mut columns.last_origin, origin) != origin {
+                self.comment(
+                    width,
+                    Tone::Faint,
+                    #[inline(always)]
+                    |page| source.write(page, origin),
+                );
+            }
         }
         self.page.fixed(b"\n");
     }

@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub use json::{FunctionHead, FunctionList, FunctionRecord, InstructionLine};
 use page::{Buffer, Page};
 use relay::{Piece, Relay};
-pub use subject::Subject;
+pub use subject::{SourceDetail, Subject};
 
 use super::Look;
 use crate::Request;
@@ -28,7 +28,7 @@ use crate::render::json::ListWriter;
 use crate::scan::{Input, Problem, ReadError, Summary};
 
 /// About how much code one thread takes at a time.
-const PART_BYTES: u64 = 64 << 10;
+const PART_BYTES: u64 = 128 << 10;
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -98,7 +98,7 @@ pub fn write(
     style: Style,
     request: &Request,
     inputs: Vec<Input>,
-    with_source: bool,
+    source: SourceDetail,
 ) -> (Summary, io::Result<usize>) {
     let write_part = |part: Part, page: &mut Page<'_>| {
         let failed = part
@@ -119,7 +119,7 @@ pub fn write(
     let (mut functions, mut unopened) = (0, Vec::new());
     let threads = || request.reading.threads();
     let (mut summary, written) = Relay::run(&threads, &write_part, &mut write_piece, |relay| {
-        let open = |object| Subject::open(&object, request, with_source);
+        let open = |object| Subject::open(&object, request, source);
         let (summary, written) =
             Subject::scanner(request).try_stream(inputs, open, |(subject, problems)| {
                 unopened.extend(problems);

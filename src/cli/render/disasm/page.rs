@@ -116,15 +116,18 @@ impl<'a> Page<'a> {
     pub fn hex(&mut self, before: usize, number: u64, digits: usize, after: usize) {
         let digits = digits.min(16);
         let number = number << (4 * (16 - digits));
-        self.fill(|room: &mut [u8; 24], _| {
-            room[..4].fill(b' ');
-            room[before..][..8].copy_from_slice(&hex_digits((number >> 32) as u32));
-            if digits > 8 {
-                room[before + 8..][..8].copy_from_slice(&hex_digits(number as u32));
-            }
-            room[before + digits..][..4].fill(b' ');
-            before + digits + after
-        });
+        self.fill(
+            #[inline(always)]
+            |room: &mut [u8; 24], _| {
+                room[..4].fill(b' ');
+                room[before..][..8].copy_from_slice(&hex_digits((number >> 32) as u32));
+                if digits > 8 {
+                    room[before + 8..][..8].copy_from_slice(&hex_digits(number as u32));
+                }
+                room[before + digits..][..4].fill(b' ');
+                before + digits + after
+            },
+        );
     }
 
     /// Writes LLVM's text for it, or the start of that which `kept` measures. Gives the length.

@@ -52,6 +52,9 @@ impl SourceWriter<'_> {
         let Texts { bytes, lines, calls, .. } = self.texts;
         let line = &lines[origin.line as usize];
         page.start_of::<64>(&bytes[line.start..], line.len());
+        if origin.call == NONE {
+            return;
+        }
         match &calls[origin.call as usize] {
             Some(chain) => page.start_of::<192>(&bytes[chain.start..], chain.len()),
             None => self.write_long_chain(page, origin),
@@ -81,7 +84,11 @@ impl Texts {
         let names = short_names(map);
         Self::new(map, b" < ", |bytes, line| match line.line {
             0 => bytes.write_all(b"?"),
-            number => write!(bytes, "{}:{number}", names[&*line.file]),
+            _ => {
+                let mut number = itoa::Buffer::new();
+                let parts = [&*names[&*line.file], ":", number.format(line.line)];
+                parts.iter().try_for_each(|part| bytes.write_all(part.as_bytes()))
+            }
         })
     }
 

@@ -7,11 +7,25 @@ use crate::code::{CodeError, Function, Program};
 use crate::code_object::Depth;
 use crate::isa::Target;
 use crate::scan::{Location, Object, Place, Problem, ReadError, Scanner};
+use crate::text::printable;
+
+/// How much to say of where an instruction comes from.
+#[derive(Clone, Copy)]
+pub enum SourceDetail {
+    /// Nothing, so that no debug information is read.
+    None,
+    /// Its line.
+    Line,
+    /// Its line, and every call that it is inlined with.
+    Inlined,
+}
 
 /// The chosen functions of one code object, with all that their listing needs.
 pub struct Subject {
     location: Location,
     pub(super) place: Place,
+    /// The same for a terminal.
+    pub(super) place_text: String,
     pub(super) target: Target,
     pub(super) program: Program,
     /// Their indexes in the program.
@@ -32,7 +46,7 @@ impl Subject {
     pub(super) fn open(
         object: &Object,
         request: &Request,
-        with_source: bool,
+        source: SourceDetail,
     ) -> (Option<Self>, Vec<Problem>) {
         let picks_kernels = request.selection().picks_kernels();
         if picks_kernels && object.code.kernels.is_empty() {
@@ -51,11 +65,17 @@ impl Subject {
             true => with_callees(&program, object, &mut faults),
             false => program.functions().iter().collect(),
         };
-        let map = if with_source { program.source_map(&functions) } else { Ok(None) };
+        let map = match source {
+            SourceDetail::None => Ok(None),
+            SourceDetail::Line => program.line_map(&functions),
+            SourceDetail::Inlined => program.source_map(&functions),
+        };
         let sources = map.map_err(|cause| faults.push(cause)).ok().flatten().map(Sources::new);
+        let place = object.location.place();
         let subject = Self {
             location: object.location.clone(),
-            place: object.location.place(),
+            place_text: printable(&place.to_string()).into(),
+            place,
             target: object.code.target,
             chosen: functions.iter().map(|function| function.index).collect(),
             program,
@@ -68,9 +88,9 @@ impl Subject {
     pub fn load(
         object: &Object,
         request: &Request,
-        with_source: bool,
+        source: SourceDetail,
     ) -> (Option<Self>, Vec<Problem>) {
-        let (mut subject, mut problems) = Self::open(object, request, with_source);
+        let (mut subject, mut problems) = Self::open(object, request, source);
         if let Some(Err(problem)) =
             subject.as_mut().map(|it| it.program.load().map_err(|cause| it.problem(cause)))
         {
