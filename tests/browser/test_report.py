@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections import Counter
 
 import pytest
@@ -131,10 +132,15 @@ def test_the_keyboard_alone_reaches_a_kernel(report):
     expect(page.locator("[aria-sort=ascending]")).to_have_text("Kernel")
 
 
-def test_changes_are_listed_and_open_their_kernel(report, isa_info, tmp_path):
-    old = tmp_path / "old.baseline"
-    isa_info("baseline", "stencil-before.hipfb", "v5.co", "-o", old)
-    page = report("stencil-after.hipfb", "triton.hsaco", "--baseline", old)
+def test_changes_are_listed_and_open_their_kernel(report, isa_info, fixtures, tmp_path):
+    old, build = tmp_path / "old.baseline", tmp_path / "build"
+    build.mkdir()
+    shutil.copy(fixtures / "stencil-before.hipfb", build / "stencil.hipfb")
+    shutil.copy(fixtures / "v5.co", build / "other.co")
+    isa_info("baseline", build, "-o", old)
+    shutil.copy(fixtures / "stencil-after.hipfb", build / "stencil.hipfb")
+    shutil.copy(fixtures / "triton.hsaco", build / "other.co")
+    page = report(build, "--baseline", old)
     changes = page.locator("#change-list")
     verdicts = ["worse", "worse", "added", "removed"]
     expect(changes.locator(".badge")).to_have_text(verdicts)
@@ -232,5 +238,5 @@ def test_a_real_library(report, records, isa_info, corpus, tmp_path, name):
 
     lint = isa_info("lint", corpus / name, "--warn", "all", "--format", "json")
     page = report(corpus / name, "--warn", "all")
-    findings = len(json.loads(lint)["findings"])
-    expect(page.locator("#tiles [href='#findings']")).to_have_text(f"{findings:,}")
+    warnings = re.fullmatch(r".*: ([\d,]+) warnings", json.loads(lint)["summary"])[1]
+    expect(page.locator("#tiles [href='#findings']")).to_have_text(warnings)
