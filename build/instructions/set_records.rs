@@ -26,6 +26,7 @@ pub fn write(
                 ("scalars", &scalars[index]),
                 ("packs_d16", &has_trait("packed-d16")),
                 ("needs_even_vgprs", &has_trait("even-vgprs")),
+                ("has_scalars_with_dpp", &has_trait("dpp-scalar")),
                 ("vgprs", &if has_trait("1024-vgprs") { 1024 } else { 256 }),
             ],
         ));

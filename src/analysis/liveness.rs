@@ -232,7 +232,10 @@ impl Liveness {
             self.walk(block, |index, live| {
                 match index == last {
                     true => census.count_all(live),
-                    false => self.uses(index..index + 1).iter().for_each(|each| census.count_span(live, each.span)),
+                    false => self
+                        .uses(index..index + 1)
+                        .iter()
+                        .for_each(|each| census.count_span(live, each.span)),
                 }
                 let [low, high] = census.counts;
                 profile[index] = if has_two_files { low.max(high) } else { low + high };

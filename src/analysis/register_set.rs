@@ -134,7 +134,8 @@ impl Census {
     fn count_word(&mut self, set: &RegisterSet, word: usize) {
         let (old, new) = (self.counted.0[word], set.0[word]);
         if old != new {
-            let count = &mut self.counts[usize::from(word >= (FIRST_AGPR / REGISTERS_IN_WORD).into())];
+            let count =
+                &mut self.counts[usize::from(word >= (FIRST_AGPR / REGISTERS_IN_WORD).into())];
             *count += occupied(new).count_ones() as u16;
             *count -= occupied(old).count_ones() as u16;
             self.counted.0[word] = new;

@@ -25,14 +25,14 @@ impl<'a> Users<'a> {
         Self { program, matcher, searched: vec![None; program.functions().len()] }
     }
 
-    /// Whether `kernel`, or a function in its [reach](Program::reach), has such an instruction.
+    /// Whether `kernel`, or a function that it may call, has such an instruction.
     pub fn include(&mut self, kernel: &Function) -> Result<bool, ReadError> {
         match self.search(kernel)? {
             Search::Found => return Ok(true),
             Search::Absent => return Ok(false),
             Search::MayCall => {}
         }
-        for function in self.program.reach([kernel])?.functions {
+        for function in self.program.possible_reach([kernel])?.functions {
             if self.search(function)? == Search::Found {
                 return Ok(true);
             }

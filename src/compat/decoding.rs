@@ -45,19 +45,13 @@ fn check_kernels(object: &Object, chip: &'static Processor) -> Result<Instructio
     let mut check = InstructionCheck::default();
     for kernel in &object.code.kernels {
         let (function, name) = (program.function_of(kernel)?, Arc::from(&*kernel.name));
-        Found::in_function(&program, function, set)?.report(&name, &mut check);
+        Found::in_function(&program, function, set)?.report(&name, set, &mut check);
         if helpers.is_empty() {
             continue;
         }
-        let reach = program.reach([function])?;
-        let callees: Vec<_> = if reach.is_complete {
-            reach.functions.iter().map(|callee| callee.index).collect()
-        } else {
-            helpers.keys().copied().collect()
-        };
-        for callee in callees {
-            if let Some(found) = helpers.get_mut(&callee) {
-                found.report(&name, &mut check);
+        for callee in program.possible_reach([function])?.functions {
+            if let Some(found) = helpers.get_mut(&callee.index) {
+                found.report(&name, set, &mut check);
             }
         }
     }
@@ -87,7 +81,7 @@ impl Found {
     }
 
     /// Charges it to a kernel that runs it. Its instructions count only for the first.
-    fn report(&mut self, kernel: &Arc<str>, check: &mut InstructionCheck) {
+    fn report(&mut self, kernel: &Arc<str>, set: InstructionSet, check: &mut InstructionCheck) {
         if self.has_unknown_words && check.gap.is_none() {
             check.gap = Some(format!("kernel {kernel} has words that are no known instruction"));
         }
@@ -110,6 +104,10 @@ impl Found {
                 read_as,
                 occurrences: std::mem::take(count),
                 first_kernel: Arc::clone(kernel),
+                has_other_form: opcodes
+                    .iter()
+                    .flatten()
+                    .all(|it| !set.find(it.mnemonic()).is_empty()),
             });
         }
     }

@@ -30,6 +30,9 @@ pub struct WrongInstruction {
     pub occurrences: u64,
     /// The mangled name of the first kernel that runs it.
     pub first_kernel: Arc<str>,
+    /// Whether the chip has an instruction of this name.
+    #[serde(skip)]
+    pub(super) has_other_form: bool,
 }
 
 /// What becomes of an instruction on the real chip.
@@ -113,6 +116,9 @@ impl InstructionCheck {
         ] {
             let name = |wrong: &WrongInstruction| match wrong.read_as {
                 Some(other) => format!("{} for {other}", wrong.mnemonic),
+                None if problem == Missing && wrong.has_other_form => {
+                    format!("this form of {}", wrong.mnemonic)
+                }
                 None => wrong.mnemonic.clone(),
             };
             let names: Vec<_> = all.iter().filter(|it| it.problem == problem).map(name).collect();

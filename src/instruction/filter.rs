@@ -47,7 +47,7 @@ impl InstructionFilter {
         }
         let (patterns, every_set) = (words, Vec::from_iter(InstructionSet::all()));
         for pattern in &patterns {
-            if InstructionSet::find_in(&every_set, pattern).is_empty() {
+            if spellings(pattern).all(|it| InstructionSet::find_in(&every_set, &it).is_empty()) {
                 return Err(UnknownInstruction {
                     message: no_such_instruction(pattern, &every_set),
                 });
@@ -75,7 +75,12 @@ impl Matcher {
                 Some((_, "e32" | "e64")) => Form::Plain as u8,
                 _ => ANY_FORM,
             };
-            for opcode in named_by(pattern, &[set], &renames) {
+            let mut named: Vec<_> =
+                spellings(pattern).flat_map(|it| named_by(&it, &[set], &renames)).collect();
+            if wanted == ANY_FORM {
+                named.extend(named.clone().into_iter().flat_map(|opcode| dual_forms(opcode, set)));
+            }
+            for opcode in named {
                 forms.resize(Opcode::COUNT, 0);
                 forms[opcode.index()] |= wanted;
             }
@@ -95,13 +100,24 @@ impl Matcher {
 
 impl Form {
     fn of(instruction: &Instruction) -> Self {
-        for (modifier, _) in instruction.modifiers() {
-            match modifier {
-                Modifier::DppCtrl | Modifier::Dpp8 => return Self::Dpp,
-                Modifier::Src0Sel => return Self::Sdwa,
-                _ => {}
-            }
+        if instruction.has_dpp() {
+            Self::Dpp
+        } else if instruction.modifier(Modifier::Src0Sel).is_some() {
+            Self::Sdwa
+        } else {
+            Self::Plain
         }
-        Self::Plain
     }
+}
+
+/// From gfx11 on, a listing writes `_e64_dpp` for some of what `_dpp` asks for.
+fn spellings(pattern: &str) -> impl Iterator<Item = String> {
+    let long = pattern.strip_suffix("_dpp").map(|stem| format!("{stem}_e64_dpp"));
+    [pattern.to_string()].into_iter().chain(long)
+}
+
+/// The same operation as half of a dual instruction, which only the scheduler decides.
+fn dual_forms(opcode: Opcode, set: InstructionSet) -> Vec<Opcode> {
+    let operation = opcode.mnemonic().strip_prefix("v_");
+    operation.map_or(Vec::new(), |operation| set.find(&format!("v_dual_{operation}")))
 }

@@ -1,7 +1,9 @@
 //! What becomes of an instruction on a processor that it was not compiled for.
 
 use super::table::{Candidate, Route};
-use super::{Decoder, Instruction, InstructionSet, Opcode, Register, RegisterFile, TextBuffer};
+use super::{
+    Access, Decoder, Instruction, InstructionSet, Opcode, Register, RegisterFile, TextBuffer,
+};
 
 /// Why an instruction would not do the same on another processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +41,11 @@ impl Instruction {
     #[inline]
     pub fn mismatch_on(&self, other: InstructionSet) -> Option<Mismatch> {
         let opcode = self.opcode()?;
+        let lacks_scalars_with_dpp =
+            self.set.record().has_scalars_with_dpp && !other.record().has_scalars_with_dpp;
+        if lacks_scalars_with_dpp && self.has_dpp_and_scalar_second_source() {
+            return Some(Mismatch::Missing);
+        }
         if other == self.set || self.is_plainly_the_same_on(other, opcode) {
             return None;
         }
@@ -105,6 +112,18 @@ impl Instruction {
         let uses_fp8 = self.opcode()?.behaviour().uses_fp8;
         let differs = uses_fp8 && self.set.fp8_format() != there.set.fp8_format();
         differs.then_some(Mismatch::OtherNumberFormat)
+    }
+
+    fn has_dpp_and_scalar_second_source(&self) -> bool {
+        /// Only with DPP, or with a literal, is an instruction of 8 bytes so long.
+        const WITH_DPP: usize = 12;
+        if self.length() != WITH_DPP || !self.has_dpp() {
+            return false;
+        }
+        let second = self.operands().filter(|operand| operand.access == Access::Read).nth(1);
+        second.is_some_and(|operand| {
+            !matches!(operand.value.register(), Some(Register::Range(it)) if it.file == RegisterFile::Vgpr)
+        })
     }
 
     fn has_misaligned_registers(&self) -> bool {

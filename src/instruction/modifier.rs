@@ -31,6 +31,11 @@ impl Instruction {
         self.modifier(name).is_some_and(|value| value != 0)
     }
 
+    /// Whether its lanes exchange the first source, with DPP or DPP8.
+    pub(super) fn has_dpp(&self) -> bool {
+        self.modifiers().any(|(name, _)| matches!(name, Modifier::DppCtrl | Modifier::Dpp8))
+    }
+
     /// Every modifier that it has a field for, with its value.
     pub fn modifiers(&self) -> impl Iterator<Item = (Modifier, i32)> {
         let records = self.first.form().modifiers().iter().chain(self.second.form().modifiers());

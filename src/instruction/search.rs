@@ -174,14 +174,16 @@ pub(super) fn words(patterns: &[String]) -> impl Iterator<Item = &str> {
     words.map(isa::unquoted).filter(|word| !word.is_empty())
 }
 
-/// The instructions of `sets` that `pattern` names. If there are none, what `sets` have in place of
-/// those that it names elsewhere.
+/// The instructions of `sets` that `pattern` names. If there are none, or if it is a glob, also what
+/// `sets` have in place of those that it names only elsewhere.
 pub(super) fn named_by(pattern: &str, sets: &[InstructionSet], renames: &Renames) -> Vec<Opcode> {
     let mut found = InstructionSet::find_in(sets, pattern);
-    if !found.is_empty() {
+    if !found.is_empty() && !pattern.contains(['*', '?']) {
         return found;
     }
-    for opcode in InstructionSet::find_in(&Vec::from_iter(InstructionSet::all()), pattern) {
+    let here: BTreeSet<_> = found.iter().map(|opcode| opcode.mnemonic()).collect();
+    let anywhere = InstructionSet::find_in(&Vec::from_iter(InstructionSet::all()), pattern);
+    for opcode in anywhere.into_iter().filter(|opcode| !here.contains(opcode.mnemonic())) {
         for &set in sets {
             found.extend(renames.on(set, opcode).into_iter().flat_map(|name| set.find(name)));
         }

@@ -147,6 +147,7 @@ pub struct SetRecord {
     scalars: u8,
     pub packs_d16: bool,
     pub needs_even_vgprs: bool,
+    pub has_scalars_with_dpp: bool,
     /// Where a range of VGPRs must end.
     pub vgprs: u16,
 }

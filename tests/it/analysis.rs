@@ -108,6 +108,13 @@ fn a_callee_counts_towards_its_kernel() {
 }
 
 #[test]
+fn code_behind_a_pointer_is_unknown_and_no_guess() {
+    let analysis = analysis_of("table.co", "dispatch");
+    assert!(analysis.callees.is_empty() && analysis.unknowns.contains(&Unknown::HiddenCode));
+    assert!(analysis.pressure.unwrap().lower_bound);
+}
+
+#[test]
 fn a_file_without_lines_says_so() {
     let (_, analysis) = analyses(fixtures().join("v6.co")).remove(0);
     assert_eq!((analysis.entry.source, analysis.unknowns), (None, vec![Unknown::NoSourceLines]));

@@ -225,6 +225,7 @@ fn unknown_instructions_are_a_gap_and_no_guess() {
 fn uses_follows_calls() {
     assert_eq!(users("calls.co -u v_sqrt_f32"), "repeat");
     assert_eq!(users("calls-stripped.co -u v_sqrt_f32"), "repeat");
+    assert_eq!(users("table.co -u v_sqrt_f32"), "dispatch");
     // Only `other` adds, and only through a pointer is it called.
     assert_eq!(users("calls.co -u v_add_f32"), "choose");
     assert_eq!(users("calls.co -u v_add_f32 -u V_SQRT_F32"), "repeat choose");
@@ -247,6 +248,13 @@ fn uses_takes_either_spelling_and_tells_forms_apart() {
         }
     }
     assert_eq!(users("handwritten.co -u *_dpp"), "count_down");
+    assert_eq!(users("analysis/findings-gfx942.co -k narrow_good -u *_b128"), "narrow_good");
+    assert_eq!(users("analysis/findings-gfx1100.co -k serial_bad -u v_addc_co_u32"), "serial_bad");
+    // Its only such move is half of a dual instruction.
+    assert_eq!(
+        users("analysis/findings-gfx1100.co -k waterfall_bad -u v_mov_b32"),
+        "waterfall_bad"
+    );
     assert_eq!(users("handwritten.co -u v_mov_b32"), "count_down");
     assert_eq!(users("handwritten.co -u v_mov_b32_e32,v_mov_b32_sdwa"), "");
 }

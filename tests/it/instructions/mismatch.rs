@@ -21,6 +21,16 @@ fn an_instruction_is_the_same_missing_or_changed() {
         ("gfx1012 1a000501 v_dot4c_i32_i8 v0, v1, v2", "gfx1010", "Missing"),
         ("gfx1151 a0000201 s_add_f32 s0, s1, s2", "gfx1100", "Missing"),
         (
+            "gfx1150 d6550001 040800fa ff011101 v_add3_u32_e64_dpp v1, v1, s0, v2 row_shr:1 row_mask:0xf bank_mask:0xf",
+            "gfx1100",
+            "Missing",
+        ),
+        (
+            "gfx1150 d6550001 000a00fa ff011101 v_add3_u32_e64_dpp v1, v1, v0, s2 row_shr:1 row_mask:0xf bank_mask:0xf",
+            "gfx1100",
+            "same",
+        ),
+        (
             "gfx1251 040008fa ff015102 v_add_f64_dpp v[0:1], v[2:3], v[4:5] row_share:1 row_mask:0xf bank_mask:0xf",
             "gfx1250",
             "Missing",

@@ -128,7 +128,7 @@ fn with_callees<'a>(
     for kernel in &object.code.kernels {
         kernels.extend(program.function_of(kernel).map_err(|cause| faults.push(cause)));
     }
-    match program.reach(kernels.iter().copied()) {
+    match program.possible_reach(kernels.iter().copied()) {
         Ok(reach) => reach.functions,
         Err(cause) => {
             faults.push(cause);

@@ -54,7 +54,10 @@ fn unknown(processor: &Processor, kind: RateKind, element: ElementType) -> Optio
     let has = match (kind, element) {
         (RateKind::Vector, ElementType::F64 | ElementType::F32) => Some(true),
         (RateKind::Vector, ElementType::F16) => processor.supports(Capability::F16),
-        (RateKind::Vector, ElementType::Bf16) => processor.supports(Capability::Bf16Arith),
+        (RateKind::Vector, ElementType::Bf16) => match processor.supports(Capability::Bf16Arith) {
+            Some(false) => processor.supports(Capability::DotBf16),
+            known_or_not => known_or_not,
+        },
         (RateKind::Vector, _) => processor.supports(format!("dot-{element}").parse().ok()?),
         (RateKind::Matrix, _) => processor.supports(format!("matrix-{element}").parse().ok()?),
     };
@@ -141,17 +144,22 @@ pub(super) fn write_rates(out: &mut dyn Write, look: Look, gpu: Gpu) -> io::Resu
 
 /// Adds the caches, and the peaks of products. Rates are added unless all have peaks.
 pub(super) fn add_rows(table: &mut Comparison<(&Processor, &Gpu)>, gpus: &[Gpu]) {
-    table.optional_row("vector cache", |(p, _)| size(p.caches.vector_kib));
-    table.optional_row("vector cache line", |(p, _)| {
-        p.caches.vector_line_bytes.map(|bytes| format!("{bytes} B"))
+    let mut cache_row = |label, figure: fn(&Gpu) -> Option<String>| {
+        if gpus.iter().any(|gpu| figure(gpu).is_some()) {
+            table.optional_row(label, |(_, gpu)| figure(gpu).or(Some("?".into())));
+        }
+    };
+    cache_row("vector cache", |gpu| size(gpu.target.processor.caches.vector_kib));
+    cache_row("vector cache line", |gpu| {
+        gpu.target.processor.caches.vector_line_bytes.map(|bytes| format!("{bytes} B"))
     });
-    table.optional_row("scalar cache", |(p, _)| size(p.caches.scalar_kib));
-    table.optional_row("instruction cache", |(p, _)| size(p.caches.instruction_kib));
+    cache_row("scalar cache", |gpu| size(gpu.target.processor.caches.scalar_kib));
+    cache_row("instruction cache", |gpu| size(gpu.target.processor.caches.instruction_kib));
     if gpus.iter().any(|gpu| matches!(gpu.target.processor.caches.graphics_l1_kib, Some(1..))) {
-        table.optional_row("graphics L1", |(p, _)| size(p.caches.graphics_l1_kib));
+        cache_row("graphics L1", |gpu| size(gpu.target.processor.caches.graphics_l1_kib));
     }
-    table.optional_row("L2", |(_, gpu)| size(gpu.product?.l2_kib));
-    table.optional_row("last-level cache", |(_, gpu)| size(llc_kib(gpu.product?)));
+    cache_row("L2", |gpu| size(gpu.product?.l2_kib));
+    cache_row("last-level cache", |gpu| size(llc_kib(gpu.product?)));
     if !gpus.iter().all(|gpu| gpu.product.is_some_and(|product| product.peaks.is_some())) {
         for (kind, element) in kinds_and_types() {
             if gpus.iter().any(|gpu| rate(gpu.target.processor, kind, element).is_some()) {
