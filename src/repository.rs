@@ -58,8 +58,11 @@ impl Repository {
 
     /// `frame` with its path from the repository's root, if it has one.
     pub fn shown(&self, frame: &SourceLine) -> SourceLine {
-        let file = self.relative(&frame.file).map_or_else(|| Arc::clone(&frame.file), Into::into);
-        SourceLine { file, line: frame.line }
+        let tidied = || frame.file.trim_start_matches("./").replace("/./", "/");
+        SourceLine {
+            file: self.relative(&frame.file).unwrap_or_else(tidied).into(),
+            line: frame.line,
+        }
     }
 
     /// The frame that the user can change: the innermost in the repository, or else the innermost

@@ -4,9 +4,7 @@
 //! keep their registers, so for liveness there is still a way past it.
 
 use super::listing::{Jump, Listing, first_operands, is_exec_register, mnemonic, sources};
-use crate::instruction::{
-    Flow, Instruction, InstructionClass, OperandValue,
-};
+use crate::instruction::{Flow, Instruction, InstructionClass, OperandValue};
 
 /// Real code nests far less deeply.
 const MAX_NESTING: usize = 64;

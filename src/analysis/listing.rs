@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::bytes::ReadError;
 use crate::code::{FarJump, Function, JumpTarget, Program};
 use crate::instruction::{
-    Access, Flow, Instruction, Opcode, OperandValue, Register, RegisterFile, RegisterRange, SpecialRegister,
+    Access, Flow, Instruction, Opcode, OperandValue, Register, RegisterFile, RegisterRange,
+    SpecialRegister,
 };
 
 /// The largest real kernels have under 2 MiB.

@@ -8,10 +8,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::exec_mask;
-use super::shortcuts::jumps_without_shortcuts;
 use super::graph::{Adjacency, Block, Graph};
 use super::listing::{Listing, mnemonic};
 use super::register_set::{RegisterSet, Span};
+use super::shortcuts::jumps_without_shortcuts;
 use crate::instruction::{
     Access, Half, Instruction, InstructionClass, Register, RegisterFile, RegisterRange,
 };

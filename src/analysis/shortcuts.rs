@@ -21,13 +21,16 @@ pub(super) fn jumps_without_shortcuts(listing: &Listing<'_>) -> Vec<Jump> {
     let (predecessors, mut visits_left) = (graph.predecessors(), MAX_VISITS * graph.len());
     for test in graph.blocks() {
         let Some(join) = never_taken(listing, &graph, test) else { continue };
-        let (branch, join_start) = (graph.instructions(test).end - 1, graph.instructions(join).start);
+        let (branch, join_start) =
+            (graph.instructions(test).end - 1, graph.instructions(join).start);
         for end in ends_of_then(&graph, &predecessors, test, join, &mut visits_left) {
             let last = graph.instructions(end).end - 1;
             match jumps[..listing.jumps.len()].binary_search_by_key(&last, |jump| jump.index) {
                 Ok(at) if jumps[at].target == Some(join_start) => jumps[at].target = Some(branch),
                 Ok(_) => {}
-                Err(_) => jumps.push(Jump { index: last, target: Some(branch), falls_through: true }),
+                Err(_) => {
+                    jumps.push(Jump { index: last, target: Some(branch), falls_through: true })
+                }
             }
         }
     }

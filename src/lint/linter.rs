@@ -159,7 +159,29 @@ impl Linter {
         run.finish(summary)
     }
 
-    /// Checks what a scan has already read, for the request that it had.
+    /// A scan and its check in one pass, so that no code has to be opened again.
+    pub(crate) fn scan_and_check(
+        &self,
+        request: &Request,
+        inputs: Vec<Input>,
+    ) -> Result<(Inventory, LintReport), LintError> {
+        let policy = Policy::new(self, request);
+        let (mut run, mut objects) = (Run::new(&policy)?, Vec::new());
+        let mut summary = Scanner::for_request(request).keep_headers(true).for_each(
+            inputs,
+            |object| (object.clone(), Part::of(object, &policy)),
+            |(object, part)| {
+                objects.push(object);
+                run.add(part);
+            },
+        );
+        summary.problems.append(&mut run.problems);
+        let report = run.finish(summary.clone())?;
+        Ok((Inventory { objects, summary, request: request.clone() }, report))
+    }
+
+    /// Checks what a scan has already read, for the request that it had. The rules on code have to
+    /// open each code object again, which is slow in a package: [`Self::check`] does not.
     pub fn check_inventory(&self, inventory: &Inventory) -> Result<LintReport, LintError> {
         let policy = Policy::new(self, &inventory.request);
         let mut run = Run::new(&policy)?;

@@ -90,7 +90,7 @@ pub(super) struct Run<'a> {
     across: AcrossTargets,
     revisits: Revisits,
     /// Code that could not be read, in objects that the scan could.
-    problems: Vec<Problem>,
+    pub problems: Vec<Problem>,
 }
 
 impl<'a> Run<'a> {

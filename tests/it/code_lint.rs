@@ -312,6 +312,16 @@ fn diff_says_what_changed_in_the_code() {
 }
 
 #[test]
+fn the_report_has_lints_verdict_also_from_a_pipe() {
+    let run = |line: &str| {
+        isa_info_with_input(&code("findings-gfx90a"), &Vec::from_iter(line.split(' ')))
+    };
+    let verdict = "checked 25 kernels for gfx90a: 1 error, 8 warnings";
+    run("lint - --code -D atomic-loop").exits(1).says(verdict);
+    run("report - --code -D atomic-loop -o -").exits(0).prints(verdict);
+}
+
+#[test]
 fn code_that_cannot_be_read_does_not_pass_in_silence() {
     let lint = |bytes: &[u8]| isa_info_with_input(bytes, &["lint", "-", "--code"]);
     let unknown = crate::build::patched(code("loops-gfx942"), 48, &[0x7e]);

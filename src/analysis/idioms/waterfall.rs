@@ -1,7 +1,9 @@
 //! A loop that takes one lane's value, serves the lanes that have the same, and retires them.
 
 use super::Context;
-use crate::analysis::listing::{SEARCH_DISTANCE, first_operands, is_exec_register, mnemonic, overlaps, range_in};
+use crate::analysis::listing::{
+    SEARCH_DISTANCE, first_operands, is_exec_register, mnemonic, overlaps, range_in,
+};
 use crate::analysis::role::Role;
 use crate::instruction::{Instruction, RegisterFile};
 
@@ -28,5 +30,6 @@ pub(super) fn starts_at(context: &Context<'_>, index: usize) -> bool {
 
 fn retires_lanes(instruction: &Instruction) -> bool {
     let name = mnemonic(instruction);
-    (name.starts_with("s_xor_b") || name.contains("_wrexec_")) && instruction.writes().any(is_exec_register)
+    (name.starts_with("s_xor_b") || name.contains("_wrexec_"))
+        && instruction.writes().any(is_exec_register)
 }

@@ -7,7 +7,6 @@ use crate::cli::render::Tone;
 use crate::cli::request_args::{RequestArgs, inputs};
 use crate::lint::Config;
 use crate::report::Page;
-use crate::scan::Scanner;
 use crate::text::{count, first_few};
 use crate::{Request, atomic_file};
 
@@ -71,8 +70,7 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
             .and(linter.config(&request).files())
             .check(&args.output)?;
     }
-    let inventory = Scanner::for_request(&request).scan(inputs(&args.paths));
-    let findings = linter.check_inventory(&inventory)?;
+    let (inventory, findings) = linter.scan_and_check(&request, inputs(&args.paths))?;
     console.report_scan(&inventory.summary);
     if inventory.summary.kernels == 0 {
         console.report_nothing(inventory.summary.nothing());

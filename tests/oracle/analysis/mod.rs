@@ -55,7 +55,9 @@ fn random_kernels_agree_with_llvm() {
         let folder = temporary.path();
         fs::write(folder.join("k.hip"), Generator::source(seed, KERNELS)).unwrap();
         compile(folder, target, "-gline-tables-only -S -emit-llvm k.hip -o k.ll");
-        let assembly = comments::without_loop_alignment(&run(folder, "llc-22", &format!("-mcpu={target} k.ll -o -")).stdout);
+        let assembly = comments::without_loop_alignment(
+            &run(folder, "llc-22", &format!("-mcpu={target} k.ll -o -")).stdout,
+        );
         fs::write(folder.join("k.s"), &assembly).unwrap();
         run(folder, "clang-22", &format!("-target amdgcn-amd-amdhsa -mcpu={target} k.s -o k.co"));
 
@@ -81,7 +83,9 @@ fn random_kernels_agree_with_llvm() {
 }
 
 fn llvm_peaks(folder: &Path, target: &str) -> BTreeMap<String, u32> {
-    let scheduled = run(folder, "llc-22", &format!("-mcpu={target} -stop-after=machine-scheduler k.ll -o -")).stdout;
+    let scheduled =
+        run(folder, "llc-22", &format!("-mcpu={target} -stop-after=machine-scheduler k.ll -o -"))
+            .stdout;
     // Its own parser refuses this in wave32.
     fs::write(folder.join("k.mir"), scheduled.replace("implicit $vcc_lo", "implicit $vcc"))
         .unwrap();
@@ -106,8 +110,12 @@ fn check_comments(analysis: &KernelAnalysis, llvm: &Commented, addresses: &[u64]
     for depth in 1..5 {
         let found = analysis.loops.iter().filter(|it| it.depth == depth).map(|it| it.instructions);
         let most = llvm.instructions.iter().filter(|it| it.loop_depth >= depth).count();
-        let either = llvm.second_jumps.iter().filter(|&&it| llvm.instructions[it].loop_depth >= depth);
-        assert!((most - either.count()..=most).contains(&(found.sum::<u32>() as usize)), "{context}");
+        let either =
+            llvm.second_jumps.iter().filter(|&&it| llvm.instructions[it].loop_depth >= depth);
+        assert!(
+            (most - either.count()..=most).contains(&(found.sum::<u32>() as usize)),
+            "{context}"
+        );
     }
 
     let found =
@@ -118,7 +126,8 @@ fn check_comments(analysis: &KernelAnalysis, llvm: &Commented, addresses: &[u64]
     let expected = expected.filter(|(_, remark)| remark.spill.is_some());
     let (found, expected): (BTreeSet<_>, BTreeSet<_>) = (found.collect(), expected.collect());
     let is_decided = |address| llvm.undecided.iter().all(|&index| addresses[index] != address);
-    let wrong: Vec<_> = found.symmetric_difference(&expected).filter(|it| is_decided(it.0)).collect();
+    let wrong: Vec<_> =
+        found.symmetric_difference(&expected).filter(|it| is_decided(it.0)).collect();
     assert!(wrong.is_empty(), "{context}: {wrong:x?}");
 }
 

@@ -41,7 +41,9 @@ impl Generator {
             // Stores at constant addresses are what could pass for spills. Elsewhere they would only
             // move after allocation, and so away from the pressure that LLVM prints.
             let how = if spills { "UNROLL" } else { "ROLLED" };
-            self.line(&format!("float table[72]; {how} for (int j = 0; j < 72; j++) table[j] = v0 * j;"));
+            self.line(&format!(
+                "float table[72]; {how} for (int j = 0; j < 72; j++) table[j] = v0 * j;"
+            ));
         }
         self.block(0, false);
         (0..self.values).for_each(|it| self.line(&format!("out[X + {}] = v{it};", it * 256)));
