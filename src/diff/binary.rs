@@ -12,6 +12,9 @@ use crate::scan::Place;
 const ANY_PROCESSOR: &str = "gfx*";
 /// Wheel repair tools and Cargo put a hash of at least this many digits in a file's name.
 const HASH_DIGITS: usize = 8;
+/// The hash in the name of a build script's folder, and what stands for it.
+const CARGO_HASH_DIGITS: usize = 16;
+const ANY_HASH: &str = "*";
 
 /// A library, program, archive, object or code object. Files whose paths differ only in the
 /// processor that they name, such as `k_gfx90a.co` and `k_gfx942.co`, are one binary.
@@ -103,8 +106,8 @@ impl Binary {
 
     /// The folders that any label of it has.
     pub fn least_folders(&self) -> usize {
-        match self.cmake_target_folder() {
-            Some(at) => self.folders.len() - at,
+        match self.build_target() {
+            Some((at, _)) => self.folders.len() - at,
             None => usize::from(self.has_folder_for_each_processor()),
         }
     }
@@ -113,18 +116,35 @@ impl Binary {
         self.folders.last().is_some_and(|folder| folder == ANY_PROCESSOR)
     }
 
-    /// Where the path of an object has the folder `TARGET.dir`, in which CMake compiles a target.
-    fn cmake_target_folder(&self) -> Option<usize> {
-        self.folders
-            .iter()
-            .rposition(|folder| folder.ends_with(".dir"))
-            .filter(|_| self.is_object())
+    /// Where its path has the folder that a build tool names after a target: CMake's `TARGET.dir`
+    /// for an object, or Cargo's `PACKAGE-HASH/out`. And the name of that target.
+    fn build_target(&self) -> Option<(usize, &str)> {
+        let folders = || self.folders.iter().enumerate().rev();
+        let of_cmake = folders().find_map(|(at, folder)| Some((at, folder.strip_suffix(".dir")?)));
+        of_cmake.filter(|_| self.is_object()).or_else(|| self.cargo_package())
     }
 
-    /// Whether two CMake targets compiled them, as from one source with different definitions.
-    pub fn is_of_another_cmake_target(&self, other: &Self) -> bool {
-        let folders = self.cmake_target_folder().zip(other.cmake_target_folder());
-        folders.is_some_and(|(own, others)| self.folders[own] != other.folders[others])
+    fn cargo_package(&self) -> Option<(usize, &str)> {
+        self.folders.windows(2).enumerate().rev().find_map(|(at, pair)| {
+            let (package, hash) = pair[0].rsplit_once('-').filter(|_| pair[1] == "out")?;
+            let is_hash =
+                hash.len() == CARGO_HASH_DIGITS && hash.bytes().all(|it| it.is_ascii_hexdigit());
+            (is_hash || hash == ANY_HASH).then_some((at, package))
+        })
+    }
+
+    /// Its folders without Cargo's hash, which changes with the toolchain and the profile.
+    pub fn folders_without_hash(&self) -> Option<Arc<[String]>> {
+        let (at, package) = self.cargo_package()?;
+        let mut folders = self.folders.to_vec();
+        folders[at] = format!("{package}-{ANY_HASH}");
+        Some(folders.into())
+    }
+
+    /// Whether different targets built them, as from one source with different definitions.
+    pub fn is_of_another_build_target(&self, other: &Self) -> bool {
+        let targets = self.build_target().zip(other.build_target());
+        targets.is_some_and(|((_, own), (_, others))| own != others)
     }
 
     pub fn is_anonymous(&self) -> bool {

@@ -62,13 +62,13 @@ impl Delta {
         let processors = [before, after].map(|entry| entry.target().processor());
         let chip = processors.into_iter().flatten().find(|processor| !processor.is_generic);
         let on_chip = LaunchOptions { chip, ..LaunchOptions::default() };
-        let [old, new] = [before, after].map(|entry| entry.record_for(entry.launch.or(on_chip)));
+        let [old, new] = [before, after].map(|entry| entry.record_for(entry.launch().or(on_chip)));
         // A kernel whose sidecar is lost is launched as it was, so it has gained no waves by that.
         let lost_sidecar = before.origin.sidecar.is_some() && after.origin.sidecar.is_none();
         let as_launched = lost_sidecar.then(|| {
             let launch =
                 on_chip.workgroup_size(old.workgroup_size).dynamic_lds_bytes(old.dynamic_lds_bytes);
-            after.record_for(after.launch.or(launch))
+            after.record_for(after.launch().or(launch))
         });
         let repeats = |record: &KernelRecord| record.best_waves_per_simd == record.waves_per_simd;
 

@@ -10,7 +10,7 @@ use super::binary::{Binary, Found, Holder, components, find_processor};
 use super::{Entry, Snapshot};
 use crate::Request;
 use crate::container::Code;
-use crate::grouping::IndexMap;
+use crate::grouping::{IndexMap, grouped};
 use crate::isa::Target;
 use crate::kernels::Origin;
 use crate::scan::{Location, Object, Place, Summary};
@@ -81,6 +81,7 @@ impl Gatherer {
                 self.note(&header.location, target);
             }
         }
+        drop(self.names);
         let (mut binaries, mut binary_of_file) = (IndexMap::default(), Vec::new());
         let (mut folders, mut input) = (HashSet::default(), (None, Vec::new()));
         for (place, file) in &self.files {
@@ -93,13 +94,15 @@ impl Gatherer {
             binary_of_file.push(slot.index());
             slot.or_insert(part).targets.extend(&file.targets);
         }
+        let mut binaries: Vec<_> = binaries.into_values().collect();
+        drop_cargo_hashes(&mut binaries);
         let holder = |(place, &file): (&Place, &usize)| {
             let (whole, _) = self.files.get_index(file).expect("it was noted");
             vec![Holder { binary: binary_of_file[file], member: member_of(place, whole) }]
         };
         Snapshot {
             holders: self.places.iter().map(holder).collect(),
-            binaries: binaries.into_values().collect(),
+            binaries,
             entries: self.entries,
             summary,
             is_baseline: false,
@@ -124,6 +127,16 @@ impl File {
             has_sidecar: self.has_sidecar,
         };
         Binary { found: Some(found), ..Binary::of_file(path, processor) }
+    }
+}
+
+/// Only the folders of one package that lie side by side, as stale ones do, keep their hash.
+fn drop_cargo_hashes(binaries: &mut [Binary]) {
+    let in_packages = binaries.iter_mut().filter_map(|it| Some((it.folders_without_hash()?, it)));
+    for mut alike in grouped(in_packages, |(folders, it)| (Arc::clone(folders), it.stem.clone())) {
+        if let [(folders, binary)] = &mut alike[..] {
+            binary.folders = Arc::clone(folders);
+        }
     }
 }
 

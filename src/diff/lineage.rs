@@ -114,10 +114,14 @@ fn namesakes(old: &Index<'_>, new: &Index<'_>) -> Vec<Vec<usize>> {
     let deepest = labels.iter().map(|label| label.matches('/').count()).max().unwrap_or(0);
     let by_label: HashMap<String, usize> = labels.into_iter().zip(0..).collect();
     let of = |binary: &Binary| {
+        let without_hash =
+            binary.folders_without_hash().map(|folders| Binary { folders, ..binary.clone() });
         let mut found = Vec::new();
         for folders in (0..=binary.folders.len().min(deepest)).rev() {
-            let labels = [&binary.name, &binary.stem].map(|name| binary.label(folders, name));
-            found.extend(labels.iter().filter_map(|label| by_label.get(label)));
+            for binary in [binary].into_iter().chain(&without_hash) {
+                let labels = [&binary.name, &binary.stem].map(|name| binary.label(folders, name));
+                found.extend(labels.iter().filter_map(|label| by_label.get(label)));
+            }
         }
         found.dedup();
         found
@@ -186,7 +190,7 @@ impl Tracer<'_> {
             family.retain(|&old| {
                 !moved
                     .iter()
-                    .all(|&new| new_binaries[new].is_of_another_cmake_target(&old_binaries[old]))
+                    .all(|&new| new_binaries[new].is_of_another_build_target(&old_binaries[old]))
             });
             let names = self.new.names_in(moved.iter().copied());
             family.retain(|&old| is_akin(self.names_of_old(old), &names));

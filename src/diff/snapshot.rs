@@ -17,7 +17,8 @@ use crate::scan::{Input, Scanner, Sidecar, Summary};
 pub struct Entry {
     pub(crate) kernel: Kernel,
     pub(super) origin: Arc<Origin>,
-    pub(crate) launch: LaunchOptions,
+    /// `None` if the request states nothing, which keeps an entry small.
+    pub(super) launch: Option<Arc<LaunchOptions>>,
     /// Its name without what the compiler made up, in the rare case that there is any.
     pub(super) other_name: Option<Arc<String>>,
     /// Its place among the snapshot's lists of holders.
@@ -41,9 +42,10 @@ static BY_COST: LazyLock<[Vec<Stored>; 2]> = LazyLock::new(|| {
 impl Entry {
     pub(super) fn new(kernel: Kernel, origin: &Arc<Origin>, request: &Request) -> Self {
         let stable = stable_name(&kernel.name);
+        let launch = request.launch_of(&kernel, origin.target);
         Self {
             other_name: (stable.len() < kernel.name.len()).then(|| Arc::new(stable.into())),
-            launch: request.launch_of(&kernel, origin.target),
+            launch: (launch != LaunchOptions::default()).then(|| Arc::new(launch)),
             kernel,
             origin: Arc::clone(origin),
             holders: 0,
@@ -73,7 +75,11 @@ impl Entry {
 
     /// Its figures and occupancy. They are worked out on each call, as most entries never need them.
     pub fn record(&self) -> KernelRecord {
-        self.record_for(self.launch)
+        self.record_for(self.launch())
+    }
+
+    pub(super) fn launch(&self) -> LaunchOptions {
+        self.launch.as_deref().copied().unwrap_or_default()
     }
 
     pub(crate) fn record_for(&self, launch: LaunchOptions) -> KernelRecord {

@@ -303,6 +303,31 @@ fn objects_of_two_cmake_targets_are_two_binaries() {
 }
 
 #[test]
+fn outputs_of_two_cargo_packages_are_two_binaries() {
+    let tree = Tree::new();
+    let path = |package, hash: u64| format!("target/build/{package}-{hash:016x}/out/kernels.o");
+    // Each is built alone in a clean folder, so nothing on the disk tells of the other.
+    for (package, weight) in [("fft-single", Lean), ("fft-double", Heavy)] {
+        tree.put(&path(package, 1), library(&[("k", weight)], BOTH));
+        tree.run(&format!("lint {} --accept", path(package, 1))).says("0 changed, 0 dropped");
+        tree.remove(&path(package, 1));
+    }
+    assert_eq!(tree.sections(), ["fft-double-*/out/kernels.o", "fft-single-*/out/kernels.o"]);
+    for (package, code) in [("fft-single", 1), ("fft-double", 0)] {
+        tree.put(&path(package, 2), library(&[("k", Heavy)], BOTH));
+        tree.run(&format!("lint {}", path(package, 2))).exits(code);
+    }
+
+    // A stale folder hides nothing beside it, and the two can be recorded.
+    tree.put(&path("fft-single", 1), library(&[("k", Lean)], BOTH));
+    tree.run("lint target").exits(1).prints(&format!("--> {}\n", path("fft-single", 2)));
+    tree.put(&path("fft-single", 2), library(&[("k", Lean)], &["gfx90a"]));
+    tree.run("lint target").exits(1).prints("gfx1100 is lost");
+    tree.run("lint target --accept").exits(0);
+    tree.run("lint target").exits(0);
+}
+
+#[test]
 fn recording_names_a_namesake_whose_figures_it_replaces() {
     const NOTE: &str = "has the same name and the old figures";
     let tree = Tree::new();
