@@ -6,8 +6,8 @@ use isa_info::instruction::Flow;
 use isa_info::isa::WaveSize;
 use isa_info::scan::{Input, Object};
 
-use crate::build::{fixture, replaced};
-use crate::support::{fixtures, words};
+use crate::build::{find, fixture, patched, replaced};
+use crate::support::{fixtures, isa_info_with_input, words};
 
 const LINKED_AND_NOT: [&str; 2] = ["calls.co", "calls-unlinked.o"];
 
@@ -180,4 +180,15 @@ fn a_function_past_its_section_is_damage() {
     let bytes = replaced(fixture("calls.co"), &old, &new);
     let error = Program::of(&object(Input::bytes("k", bytes))).unwrap_err();
     assert_eq!(error.to_string(), "damaged: _ZL4leaff lies outside its section");
+}
+
+#[test]
+fn a_section_that_ends_past_the_last_offset_is_damage() {
+    // The address and the offset of `.text`, in its header.
+    let bytes = fixture("calls.co");
+    let address = find(&bytes, &[0x2100, 0x1100].map(u64::to_le_bytes).concat());
+    let bytes = patched(bytes, address + 8, &(u64::MAX - 0x400).to_le_bytes());
+    // With no type, it passes the check of all sections.
+    let bytes = patched(bytes, address - 12, &[0; 4]);
+    isa_info_with_input(&bytes, &["disasm", "-"]).exits(2).says("lies outside its section");
 }

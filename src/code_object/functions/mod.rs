@@ -204,7 +204,9 @@ impl<'a> CodeSymbols<'a> {
         allowance: &mut u64,
     ) -> Result<Extent<'a>> {
         let outside = || damaged(format!("{} lies outside its section", lossy(symbol.name)));
-        let span = symbol.span.filter(|span| span.address.checked_add(span.size).is_some());
+        let span = symbol
+            .span
+            .filter(|span| span.address.max(span.offset).checked_add(span.size).is_some());
         let (span, symbol_offset) = span.zip(symbol.offset()).ok_or_else(outside)?;
         let section_end = span.offset + span.size;
         let end = match symbol.size {
