@@ -22,6 +22,9 @@ const ISA_INFO: &str = env!("CARGO_BIN_EXE_isa-info");
 /// Of a compressed bundle of version 3.
 const COMPRESSED_HEADER_BYTES: usize = 32;
 
+/// One of rocsparse's, which it has for seven targets.
+const ONE_KERNEL: &str = "csrmvn_adaptive_kernel<int, int, float, float>";
+
 #[derive(Parser)]
 struct Args {
     /// A command that prints the metadata of every kernel under a path with LLVM's tools
@@ -233,6 +236,7 @@ fn add_reading_rows(
             &["kernels", "--format", "jsonl", "--kernel", "csrmv*"],
         ),
         ("`inspect --format json`", "rocsparse", &["inspect", "--format", "json"]),
+        ("`analyze`, the ranking", "rocsparse", &["analyze"]),
         ("`lint`", "rocsparse", &["lint"]),
         ("`lint`", "cupy7", &["lint"]),
         ("`lint --baseline`", "rocsparse", &["lint", "--baseline", &baseline]),
@@ -273,6 +277,13 @@ fn add_reading_rows(
             peer_on_rocsparse,
         );
     }
+    let one_kernel = |command| ours(&[command, "rocsparse", "--kernel", ONE_KERNEL]);
+    add(
+        "`analyze` of one kernel, rocsparse",
+        one_kernel("analyze"),
+        "`kernels -k`",
+        one_kernel("kernels"),
+    );
     add("compressed bundles, jax", jsonl("jax"), "`zstd -d`", line(&["zstd", "-dc", &streams]));
     add(
         "compressed bundles, 30 of rocsparse's",

@@ -36,6 +36,7 @@
 //! | get at a code object's bytes and sections | [`scan::Object::image`] | `read` |
 //! | follow a kernel's instructions, calls and source lines | [`code::Program`] | `code` with `read` |
 //! | find a kernel's loops, spills and live registers | [`analysis::Analyzer`] | `code` with `read` |
+//! | find what slows kernels, and rank them | [`analyze`] | `code` with `lint` |
 //! | lint in a `build.rs` | [`build_script::Lint`] | `lint` |
 //! | lint, compare builds, check loading | [`lint::Linter`], [`diff::compare`], [`compat::Check`] | `lint` |
 //! | write JSON or SARIF | [`render`] | `render` |
@@ -111,6 +112,8 @@ pub mod diff;
 #[cfg(feature = "lint")]
 pub mod lint;
 
+#[cfg(all(feature = "code", feature = "lint"))]
+pub mod analyze;
 #[cfg(feature = "lint")]
 pub mod build_script;
 #[cfg(feature = "render")]

@@ -1,5 +1,6 @@
 //! Work on a slice, shared between threads.
 
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 /// The demangler recurses.
@@ -28,5 +29,19 @@ pub(crate) fn map<T: Sync, R: Send>(
             );
         }
         results
+    })
+}
+
+/// Like [`map`], for a `work` that takes each item for itself.
+#[cfg(all(feature = "code", feature = "lint"))]
+pub(crate) fn map_owned<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    threads: usize,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let items = Vec::from_iter(items.into_iter().map(|item| Mutex::new(Some(item))));
+    map(&items, threads, 1, |item| {
+        let item = item.lock().unwrap_or_else(PoisonError::into_inner).take();
+        work(item.expect("each is taken once"))
     })
 }

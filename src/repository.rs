@@ -10,6 +10,16 @@ use crate::text::join;
 
 /// Folders that lie in a checkout and hold other people's code.
 const FOREIGN_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "_deps"];
+/// Parts of the paths of the headers and modules that come with HIP, clang and Triton.
+const TOOLCHAIN_PATHS: [&str; 7] = [
+    "/amd_detail/",
+    "/include/hip/",
+    "/lib/clang/",
+    "/c++/",
+    "/ocml/",
+    "/ockl/",
+    "/triton/language/",
+];
 /// A file that was built elsewhere is looked for under at most this many of its last folders.
 const MOST_FOLDERS: usize = 32;
 
@@ -66,15 +76,21 @@ impl Repository {
     }
 
     /// The frame that the user can change: the innermost in the repository, or else the innermost
-    /// in the file that the function itself is in.
+    /// outside the toolchain's headers.
     pub fn own_frame<'a>(&self, frames: &'a [SourceLine]) -> Option<&'a SourceLine> {
         let outermost = frames.last()?;
         let own = frames.iter().find(|frame| self.relative(&frame.file).is_some());
-        own.or_else(|| frames.iter().find(|frame| frame.file == outermost.file))
+        own.or_else(|| frames.iter().find(|frame| !is_of_toolchain(&frame.file)))
+            .or(Some(outermost))
     }
 
     /// [`Self::own_frame`] as it is [shown](Self::shown).
     pub fn line(&self, source: Option<&[SourceLine]>) -> Option<SourceLine> {
         Some(self.shown(self.own_frame(source?)?))
     }
+}
+
+fn is_of_toolchain(path: &str) -> bool {
+    let path = path.replace('\\', "/");
+    TOOLCHAIN_PATHS.iter().any(|part| path.contains(part))
 }

@@ -12,10 +12,12 @@ The classes of the results are in `isa_info.records`.
 
 from . import records
 from ._native import (
+    Analysis,
     Function,
     Kernel,
     Occupancy,
     __version__,
+    analyze,
     baseline,
     capabilities,
     compat,
@@ -48,6 +50,7 @@ from .errors import (
 
 __all__ = [
     "AccessError",
+    "Analysis",
     "BadNameError",
     "BadValueError",
     "BaselineError",
@@ -61,6 +64,7 @@ __all__ = [
     "ReadError",
     "UnexaminedWarning",
     "__version__",
+    "analyze",
     "baseline",
     "capabilities",
     "compat",

@@ -6,6 +6,7 @@ from _typeshed import ReadableBuffer, SupportsRead
 from typing_extensions import Unpack
 
 from .records import (
+    AnalyzedKernel,
     BaselineUpdate,
     Budget,
     Calculation,
@@ -25,10 +26,12 @@ from .records import (
 )
 
 __all__ = [
+    "Analysis",
     "Function",
     "Kernel",
     "Occupancy",
     "__version__",
+    "analyze",
     "baseline",
     "capabilities",
     "compat",
@@ -94,6 +97,13 @@ class Function(FunctionHead):
     @property
     def instructions(self) -> list[DecodedInstruction]: ...
 
+@final
+class Analysis(AnalyzedKernel):
+    __hash__: None  # type: ignore[assignment]
+    @property
+    def demangled_name(self) -> str: ...
+    def explain(self, *, all: bool = False, quotes: bool = True) -> str: ...
+
 def processor(name: _Name) -> Processor: ...
 def processors(
     *, family: _Texts | None = None, feature: _Texts | None = None
@@ -133,8 +143,16 @@ def disasm(
     *,
     uses: _Texts | None = None,
     no_source: bool = False,
+    mark: _Texts | None = None,
     **options: Unpack[_Options],
 ) -> list[Function]: ...
+def analyze(
+    source: _Source,
+    *,
+    limit: int | None = None,
+    uses: _Texts | None = None,
+    **options: Unpack[_Options],
+) -> list[Analysis]: ...
 def demangle(name: str) -> str: ...
 def lint(
     source: _Source,

@@ -1475,6 +1475,417 @@ class FunctionRecord(Record):
         return self._fields["instructions"]
 
 
+class Widths(Record):
+    """The number of accesses of each width."""
+
+    @property
+    def b1(self) -> int:
+        """Of 1 byte."""
+        return self._fields["b1"]
+
+    @property
+    def b2(self) -> int:
+        """Of 2 bytes."""
+        return self._fields["b2"]
+
+    @property
+    def b4(self) -> int:
+        """Of 4 bytes."""
+        return self._fields["b4"]
+
+    @property
+    def b8(self) -> int:
+        """Of 8 bytes."""
+        return self._fields["b8"]
+
+    @property
+    def b12(self) -> int:
+        """Of 12 bytes."""
+        return self._fields["b12"]
+
+    @property
+    def b16(self) -> int:
+        """Of 16 bytes."""
+        return self._fields["b16"]
+
+    @property
+    def other(self) -> int:
+        """Of a width that a format or a descriptor decides."""
+        return self._fields["other"]
+
+
+class Mix(Record):
+    """The number of instructions of each kind. They add up to all instructions."""
+
+    _nested = {
+        "loads": Widths,
+        "stores": Widths,
+    }
+
+    @property
+    def matrix(self) -> int:
+        """MFMA, WMMA and their sparse kinds."""
+        return self._fields["matrix"]
+
+    @property
+    def vector(self) -> int:
+        """Other arithmetic and moves in each lane."""
+        return self._fields["vector"]
+
+    @property
+    def scalar(self) -> int:
+        """Arithmetic and loads, once for the wave."""
+        return self._fields["scalar"]
+
+    @property
+    def lds(self) -> int:
+        """Those that go through LDS."""
+        return self._fields["lds"]
+
+    @property
+    def loads(self) -> Widths:
+        """Loads from global memory, by the bytes of a lane."""
+        return self._fields["loads"]
+
+    @property
+    def stores(self) -> Widths:
+        """Stores to it."""
+        return self._fields["stores"]
+
+    @property
+    def atomics(self) -> int:
+        """Atomics on it."""
+        return self._fields["atomics"]
+
+    @property
+    def scratch(self) -> int:
+        """Loads and stores of scratch memory."""
+        return self._fields["scratch"]
+
+    @property
+    def other(self) -> int:
+        """Branches, waits, barriers and the rest."""
+        return self._fields["other"]
+
+
+class Site(Record):
+    """One instruction's place in the code and in the source."""
+
+    _nested = {
+        "source": SourceLine,
+    }
+
+    @property
+    def function(self) -> str:
+        """The mangled name of its function."""
+        return self._fields["function"]
+
+    @property
+    def address(self) -> int:
+        """Its address, as `disasm` gives it."""
+        return self._fields["address"]
+
+    @property
+    def source(self) -> list[SourceLine] | None:
+        """Its line and those of the calls that it is inlined with, the innermost first; None if the
+        file does not say."""
+        return self._fields["source"]
+
+
+class Callee(Record):
+    """A function that a kernel calls."""
+
+    _nested = {
+        "source": SourceLine,
+    }
+
+    @property
+    def function(self) -> str:
+        """The mangled name of its function."""
+        return self._fields["function"]
+
+    @property
+    def address(self) -> int:
+        """Its address, as `disasm` gives it."""
+        return self._fields["address"]
+
+    @property
+    def source(self) -> list[SourceLine] | None:
+        """Its line and those of the calls that it is inlined with, the innermost first; None if the
+        file does not say."""
+        return self._fields["source"]
+
+    @property
+    def instructions(self) -> int:
+        """The number of its instructions."""
+        return self._fields["instructions"]
+
+    @property
+    def loop_depth(self) -> int:
+        """The number of loops around its deepest call. It is added to the depth of all that it
+        holds."""
+        return self._fields["loop_depth"]
+
+
+class Loop(Record):
+    """A cycle in the control flow. Its counts include the loops inside it, and no callee."""
+
+    _nested = {
+        "source": SourceLine,
+        "mix": Mix,
+    }
+
+    @property
+    def function(self) -> str:
+        """The mangled name of its function."""
+        return self._fields["function"]
+
+    @property
+    def address(self) -> int:
+        """Its address, as `disasm` gives it."""
+        return self._fields["address"]
+
+    @property
+    def source(self) -> list[SourceLine] | None:
+        """Its line and those of the calls that it is inlined with, the innermost first; None if the
+        file does not say."""
+        return self._fields["source"]
+
+    @property
+    def depth(self) -> int:
+        """1 for an outermost loop."""
+        return self._fields["depth"]
+
+    @property
+    def parent(self) -> int | None:
+        """The index in `loops` of the one around it."""
+        return self._fields["parent"]
+
+    @property
+    def irreducible(self) -> bool:
+        """Whether it can be entered at several places."""
+        return self._fields["irreducible"]
+
+    @property
+    def instructions(self) -> int:
+        """The number of its instructions."""
+        return self._fields["instructions"]
+
+    @property
+    def code_bytes(self) -> int:
+        """Their size."""
+        return self._fields["code_bytes"]
+
+    @property
+    def spill_instructions(self) -> int:
+        """Those of them that spill or reload VGPRs or SGPRs."""
+        return self._fields["spill_instructions"]
+
+    @property
+    def mix(self) -> Mix:
+        """Their kinds."""
+        return self._fields["mix"]
+
+
+class Spill(Record):
+    """An instruction that puts registers aside for want of room, or fetches them back."""
+
+    _nested = {
+        "source": SourceLine,
+    }
+
+    @property
+    def function(self) -> str:
+        """The mangled name of its function."""
+        return self._fields["function"]
+
+    @property
+    def address(self) -> int:
+        """Its address, as `disasm` gives it."""
+        return self._fields["address"]
+
+    @property
+    def source(self) -> list[SourceLine] | None:
+        """Its line and those of the calls that it is inlined with, the innermost first; None if the
+        file does not say."""
+        return self._fields["source"]
+
+    @property
+    def registers(self) -> str:
+        """VGPRs go to scratch memory, and SGPRs to the lanes of a VGPR."""
+        return self._fields["registers"]
+
+    @property
+    def count(self) -> int:
+        """The number of registers that it moves."""
+        return self._fields["count"]
+
+    @property
+    def reload(self) -> bool:
+        """Whether it fetches them back."""
+        return self._fields["reload"]
+
+    @property
+    def confirmed(self) -> bool:
+        """False where the code does not settle it: this is then a scratch access that may be a
+        spill."""
+        return self._fields["confirmed"]
+
+    @property
+    def loop_depth(self) -> int:
+        """The number of loops around it."""
+        return self._fields["loop_depth"]
+
+    @property
+    def loop_index(self) -> int | None:
+        """The index in `loops` of the innermost of them."""
+        return self._fields["loop_index"]
+
+
+class Idiom(Record):
+    """An instruction, or the last of a few, that shows what the compiler made of the source."""
+
+    _nested = {
+        "source": SourceLine,
+    }
+
+    @property
+    def kind(self) -> str:
+        """What it is."""
+        return self._fields["kind"]
+
+    @property
+    def function(self) -> str:
+        """The mangled name of its function."""
+        return self._fields["function"]
+
+    @property
+    def address(self) -> int:
+        """Its address, as `disasm` gives it."""
+        return self._fields["address"]
+
+    @property
+    def source(self) -> list[SourceLine] | None:
+        """Its line and those of the calls that it is inlined with, the innermost first; None if the
+        file does not say."""
+        return self._fields["source"]
+
+    @property
+    def mnemonic(self) -> str:
+        """The instruction's name."""
+        return self._fields["mnemonic"]
+
+    @property
+    def loop_depth(self) -> int:
+        """The number of loops around it. The loop that is itself the idiom counts."""
+        return self._fields["loop_depth"]
+
+    @property
+    def loop_index(self) -> int | None:
+        """The index in `loops` of the innermost of them."""
+        return self._fields["loop_index"]
+
+
+class LiveValue(Record):
+    """Neighbouring registers that one instruction wrote and one reads next."""
+
+    _nested = {
+        "written": Site,
+        "next_read": Site,
+    }
+
+    @property
+    def registers(self) -> str:
+        """As in a listing: `v[4:7]`."""
+        return self._fields["registers"]
+
+    @property
+    def count(self) -> int:
+        """How many they are."""
+        return self._fields["count"]
+
+    @property
+    def written(self) -> Site | None:
+        """The nearest write before the peak; None for what the function was entered with."""
+        return self._fields["written"]
+
+    @property
+    def next_read(self) -> Site | None:
+        """The nearest read after it."""
+        return self._fields["next_read"]
+
+
+class Pressure(Record):
+    """The vector registers that hold a value which is still needed."""
+
+    _nested = {
+        "source": SourceLine,
+        "values": LiveValue,
+    }
+
+    @property
+    def function(self) -> str:
+        """The mangled name of its function."""
+        return self._fields["function"]
+
+    @property
+    def address(self) -> int:
+        """Its address, as `disasm` gives it."""
+        return self._fields["address"]
+
+    @property
+    def source(self) -> list[SourceLine] | None:
+        """Its line and those of the calls that it is inlined with, the innermost first; None if the
+        file does not say."""
+        return self._fields["source"]
+
+    @property
+    def loop_depth(self) -> int:
+        """The number of loops around it."""
+        return self._fields["loop_depth"]
+
+    @property
+    def lower_bound(self) -> bool:
+        """Whether calls or indexed registers may hide more."""
+        return self._fields["lower_bound"]
+
+    @property
+    def values(self) -> list[LiveValue]:
+        """The values that are live there."""
+        return self._fields["values"]
+
+
+class NextWave(Record):
+    """What a kernel's vector registers must come down to for more waves."""
+
+    @property
+    def waves_per_simd(self) -> int:
+        """The waves per SIMD that it would then have."""
+        return self._fields["waves_per_simd"]
+
+    @property
+    def vector_registers(self) -> int:
+        """The most vector registers that allow them."""
+        return self._fields["vector_registers"]
+
+    @property
+    def count_excess(self) -> int:
+        """How far the count is above that. The peak must fall as far if the gap between them
+        stays."""
+        return self._fields["count_excess"]
+
+    @property
+    def peak_excess(self) -> int | None:
+        """The least by which the peak must fall: 0 if it fits already, and None if it is
+        unknown."""
+        return self._fields["peak_excess"]
+
+    @property
+    def advice(self) -> str:
+        """The same as a sentence, with what else is in the way."""
+        return self._fields["advice"]
+
+
 class Place(Record):
     """A binary on disk or inside an archive. It displays as `torch.whl >
     torch/lib/libtorch_hip.so`."""
@@ -1495,6 +1906,7 @@ class Finding(Record):
 
     _nested = {
         "places": Place,
+        "source": SourceLine,
     }
     _shown = ["rule", "level", "target", "kernel", "message"]
 
@@ -1549,6 +1961,18 @@ class Finding(Record):
         return self._fields["help"]
 
     @property
+    def address(self) -> int | None:
+        """The address of an instruction that shows it, as `disasm` gives it; None if no code was
+        read."""
+        return self._fields["address"]
+
+    @property
+    def source(self) -> list[SourceLine] | None:
+        """That instruction's line and those of the calls that it is inlined with, the innermost
+        first."""
+        return self._fields["source"]
+
+    @property
     def misses_baseline(self) -> bool:
         """Whether it is new or worse since the baseline, so that it can be accepted."""
         return self._fields["misses_baseline"]
@@ -1557,6 +1981,281 @@ class Finding(Record):
     def misses_budget(self) -> bool:
         """Whether it is a missed budget, which no baseline excuses."""
         return self._fields["misses_budget"]
+
+
+class AnalyzedKernel(Record):
+    """One kernel for one target: its record, what its code does, and what is likely to slow it."""
+
+    _nested = {
+        "mix": Mix,
+        "entry": Site,
+        "callees": Callee,
+        "loops": Loop,
+        "spills": Spill,
+        "idioms": Idiom,
+        "pressure": Pressure,
+        "next_wave": NextWave,
+        "findings": Finding,
+    }
+    _shown = ["name", "target", "vgpr_count", "waves_per_simd", "peak_vgprs", "findings"]
+
+    @property
+    def file(self) -> str:
+        """The input file."""
+        return self._fields["file"]
+
+    @property
+    def member(self) -> str | None:
+        """The binary's path inside that file, if it is an archive or package."""
+        return self._fields["member"]
+
+    @property
+    def name(self) -> str:
+        """The mangled name."""
+        return self._fields["name"]
+
+    @property
+    def processor(self) -> str | None:
+        """The processor that it was compiled for."""
+        return self._fields["processor"]
+
+    @property
+    def target(self) -> str | None:
+        """The processor with its xnack and sramecc settings."""
+        return self._fields["target"]
+
+    @property
+    def elf_machine(self) -> int:
+        """The `EF_AMDGPU_MACH` number, known even where the processor is not."""
+        return self._fields["elf_machine"]
+
+    @property
+    def code_object_version(self) -> int:
+        """The code object version."""
+        return self._fields["code_object_version"]
+
+    @property
+    def wave_size(self) -> int | None:
+        """Lanes per wave."""
+        return self._fields["wave_size"]
+
+    @property
+    def vgpr_count(self) -> int | None:
+        """The metadata's count, which covers the AGPRs."""
+        return self._fields["vgpr_count"]
+
+    @property
+    def agpr_count(self) -> int | None:
+        """The metadata's count."""
+        return self._fields["agpr_count"]
+
+    @property
+    def sgpr_count(self) -> int | None:
+        """The metadata's count, with VCC and the other extras."""
+        return self._fields["sgpr_count"]
+
+    @property
+    def vgpr_spills(self) -> int | None:
+        """VGPRs spilled to scratch memory."""
+        return self._fields["vgpr_spills"]
+
+    @property
+    def sgpr_spills(self) -> int | None:
+        """SGPRs spilled."""
+        return self._fields["sgpr_spills"]
+
+    @property
+    def allocated_vgprs(self) -> int | None:
+        """Vector registers that the descriptor asks for; occupancy starts from these."""
+        return self._fields["allocated_vgprs"]
+
+    @property
+    def allocated_sgprs(self) -> int | None:
+        """SGPRs that the descriptor asks for, before gfx10."""
+        return self._fields["allocated_sgprs"]
+
+    @property
+    def lds_bytes(self) -> int | None:
+        """Static LDS per work-group."""
+        return self._fields["lds_bytes"]
+
+    @property
+    def dynamic_lds_bytes(self) -> int | None:
+        """LDS added at launch. Where it is unknown, occupancy takes it as 0."""
+        return self._fields["dynamic_lds_bytes"]
+
+    @property
+    def scratch_bytes(self) -> int | None:
+        """Scratch memory per work-item."""
+        return self._fields["scratch_bytes"]
+
+    @property
+    def code_bytes(self) -> int | None:
+        """Machine code, without the functions that the kernel calls."""
+        return self._fields["code_bytes"]
+
+    @property
+    def max_workgroup_size(self) -> int | None:
+        """The kernel's bound."""
+        return self._fields["max_workgroup_size"]
+
+    @property
+    def workgroup_size(self) -> int:
+        """The size that the occupancy is for."""
+        return self._fields["workgroup_size"]
+
+    @property
+    def workgroup_size_source(self) -> str:
+        """Where that size comes from."""
+        return self._fields["workgroup_size_source"]
+
+    @property
+    def waves_per_simd(self) -> int | None:
+        """Resident waves on the busiest SIMD."""
+        return self._fields["waves_per_simd"]
+
+    @property
+    def max_waves_per_simd(self) -> int | None:
+        """The processor's wave slots."""
+        return self._fields["max_waves_per_simd"]
+
+    @property
+    def workgroups(self) -> int | None:
+        """Resident work-groups per CU, or per WGP in WGP mode."""
+        return self._fields["workgroups"]
+
+    @property
+    def workgroups_per_gpu(self) -> int | None:
+        """Work-groups resident at once on the whole GPU, where a product was named."""
+        return self._fields["workgroups_per_gpu"]
+
+    @property
+    def best_waves_per_simd(self) -> int | None:
+        """For an assumed size, the most waves at any size; otherwise `waves_per_simd`."""
+        return self._fields["best_waves_per_simd"]
+
+    @property
+    def launch_error(self) -> str | None:
+        """Why no work-group fits."""
+        return self._fields["launch_error"]
+
+    @property
+    def limiters(self) -> list[str] | None:
+        """The resources that allow no further work-group."""
+        return self._fields["limiters"]
+
+    @property
+    def causes(self) -> list[str] | None:
+        """The same without registers that bind only through padding; empty if padding is the
+        cause."""
+        return self._fields["causes"]
+
+    @property
+    def registers_padded(self) -> bool | None:
+        """Whether the descriptor asks for more registers than the kernel uses."""
+        return self._fields["registers_padded"]
+
+    @property
+    def llvm_waves_per_simd(self) -> int | None:
+        """The figure that LLVM 22 would print."""
+        return self._fields["llvm_waves_per_simd"]
+
+    @property
+    def required_workgroup_size(self) -> int | None:
+        """The one work-group size that the kernel demands."""
+        return self._fields["required_workgroup_size"]
+
+    @property
+    def wgp_mode(self) -> bool | None:
+        """Whether work-groups spread over a WGP, on processors that have them."""
+        return self._fields["wgp_mode"]
+
+    @property
+    def uses_hostcall(self) -> bool:
+        """Whether it takes a hostcall buffer, as device `printf` and `assert` do."""
+        return self._fields["uses_hostcall"]
+
+    @property
+    def uses_dynamic_stack(self) -> bool | None:
+        """Whether recursion or indirect calls make the stack's size unknown."""
+        return self._fields["uses_dynamic_stack"]
+
+    @property
+    def instructions(self) -> int:
+        """The number of instructions in the kernel's own function."""
+        return self._fields["instructions"]
+
+    @property
+    def mix(self) -> Mix:
+        """The kinds of its instructions and of its callees'."""
+        return self._fields["mix"]
+
+    @property
+    def entry(self) -> Site:
+        """Its first instruction."""
+        return self._fields["entry"]
+
+    @property
+    def callees(self) -> list[Callee]:
+        """The functions that it calls, directly or not."""
+        return self._fields["callees"]
+
+    @property
+    def loops(self) -> list[Loop]:
+        """Its own loops, each before those inside it, and then those of each callee."""
+        return self._fields["loops"]
+
+    @property
+    def spills(self) -> list[Spill]:
+        """Each instruction that spills or reloads registers."""
+        return self._fields["spills"]
+
+    @property
+    def idioms(self) -> list[Idiom]:
+        """Instructions that are worth knowing of."""
+        return self._fields["idioms"]
+
+    @property
+    def effect(self) -> str | None:
+        """What it leaves behind; None if it runs code that cannot be seen."""
+        return self._fields["effect"]
+
+    @property
+    def unoptimized(self) -> bool:
+        """Whether its code object was compiled without optimisation."""
+        return self._fields["unoptimized"]
+
+    @property
+    def peak_vgprs(self) -> int | None:
+        """The most vector registers that are live at once, AGPRs included where they share the
+        file."""
+        return self._fields["peak_vgprs"]
+
+    @property
+    def pressure(self) -> Pressure | None:
+        """Where that is, and what is live there."""
+        return self._fields["pressure"]
+
+    @property
+    def unknowns(self) -> list[str]:
+        """Why a figure is None or only a bound."""
+        return self._fields["unknowns"]
+
+    @property
+    def next_wave(self) -> NextWave | None:
+        """How far its registers must fall for more waves; None if they are not in the way."""
+        return self._fields["next_wave"]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What the rules find in it, the likely costliest first."""
+        return self._fields["findings"]
+
+    @property
+    def cost(self) -> int:
+        """What kernels are ranked by: the greater, the more it is worth a look. It has no unit, and
+        may change between releases."""
+        return self._fields["cost"]
 
 
 class UpdatedKernel(Record):
@@ -1757,10 +2456,35 @@ class Build(Record):
         return self._fields["unexamined"]
 
 
+class CodeChange(Record):
+    """One way in which a kernel's code differs between two builds."""
+
+    @property
+    def what(self) -> str:
+        """`spills-in-loops`, `matrix-instructions`, `load-bytes`, `empty`, or a rule on code."""
+        return self._fields["what"]
+
+    @property
+    def before(self) -> int:
+        """The old count, or for loads the bytes of a lane."""
+        return self._fields["before"]
+
+    @property
+    def after(self) -> int:
+        """The new one."""
+        return self._fields["after"]
+
+    @property
+    def message(self) -> str:
+        """The same for people."""
+        return self._fields["message"]
+
+
 class ChangedKernel(Record):
     _nested = {
         "before": KernelRecord,
         "after": KernelRecord,
+        "code": CodeChange,
     }
 
     @property
@@ -1777,6 +2501,11 @@ class ChangedKernel(Record):
     def regressions(self) -> list[str]:
         """The fields that got worse."""
         return self._fields["regressions"]
+
+    @property
+    def code(self) -> list[CodeChange] | None:
+        """How its machine code differs; None unless that was read in both builds."""
+        return self._fields["code"]
 
 
 class AddedKernel(KernelRecord):

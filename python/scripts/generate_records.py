@@ -33,6 +33,7 @@ KERNEL = ["name", "target", "vgpr_count", "waves_per_simd"]
 # The repr of a class with many fields shows these.
 SHOWN = {
     "AddedKernel": [*KERNEL, "renamed_from"],
+    "AnalyzedKernel": [*KERNEL, "peak_vgprs", "findings"],
     "Calculation": ["processor", "waves_per_simd", "limiters"],
     "Capability": ["name", "meaning"],
     "DecodedInstruction": ["address", "text"],

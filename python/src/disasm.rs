@@ -3,13 +3,15 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use isa_info::Request;
-use isa_info::cli::frontend::{FunctionHead, FunctionRecord, SourceDetail, Subject};
+use isa_info::cli::frontend::{Extras, FunctionHead, FunctionRecord, SourceDetail, Subject};
 use isa_info::scan::{Nothing, Object, Problem, Summary};
 use isa_info::text::printable;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use crate::errors::{Unread, bad_name, ensure_complete, ensure_examined, unreadable, warn_of_gaps};
+use crate::errors::{
+    Unread, bad_name, bad_value, ensure_complete, ensure_examined, unreadable, warn_of_gaps,
+};
 use crate::field::{Reduced, View};
 use crate::record::{Record, class, plain};
 use crate::request::request;
@@ -21,23 +23,29 @@ use crate::values::Texts;
 ///
 /// With `kernel` or `uses`, they are those kernels and the functions that they call. `uses` keeps
 /// kernels that have such an instruction, as in `kernels`. `no_source` leaves out source lines.
+/// `mark` adds "loops", "spills", "live" registers or "all" to the listings.
 /// The result keeps its code objects in memory, and decodes a function when it is asked to.
 ///
 /// Raises ReadError if any part is unreadable, with the other functions in its `partial`.
 /// Code whose instructions are unknown gives an UnexaminedWarning, or a NothingToExamineError
 /// where there is no other.
 #[pyfunction]
-#[pyo3(signature = (source, *, uses=None, no_source=false, **options))]
+#[pyo3(signature = (source, *, uses=None, no_source=false, mark=None, **options))]
 pub fn disasm<'py>(
     py: Python<'py>,
     source: Source,
     uses: Option<Texts>,
     no_source: bool,
+    mark: Option<Texts>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyList>> {
     let request = request("disasm", options)?.uses(uses.unwrap_or_default().0).map_err(bad_name)?;
     let detail = if no_source { SourceDetail::None } else { SourceDetail::Inlined };
-    let (functions, summary) = py.detach(|| read(&source, &request, detail))?;
+    let kinds = mark.iter().flat_map(|Texts(lists)| lists).flat_map(|list| list.split(','));
+    let unknown = |kind| bad_value(format!("{kind:?} is not loops, spills, live or all"));
+    let marks = kinds.map(|kind| kind.trim().parse().map_err(|_| unknown(kind)));
+    let extras = Extras { source: detail, marks: marks.collect::<PyResult<_>>()? };
+    let (functions, summary) = py.detach(|| read(&source, &request, &extras))?;
     let functions = PyList::new(py, functions)?;
     ensure_complete(&[&summary], &functions)?;
     ensure_examined(summary.nothing().filter(lacks_code), &summary)?;
@@ -50,16 +58,14 @@ pub fn lacks_code(why: &Nothing) -> bool {
     matches!(why, Nothing::NoMachineCode { .. } | Nothing::UnknownInstructions { .. })
 }
 
-fn read(
-    source: &Source,
-    request: &Request,
-    detail: SourceDetail,
-) -> PyResult<(Vec<Function>, Summary)> {
+fn read(source: &Source, request: &Request, extras: &Extras) -> PyResult<(Vec<Function>, Summary)> {
     let (mut functions, mut unopened) = (Vec::new(), Vec::new());
     let (latest, mut signals) = (Latest::default(), Signals::new());
-    let open = |object: Object| Subject::load(&object, request, detail);
-    let (mut summary, result) =
-        Subject::scanner(request).try_stream(source.inputs(), open, |(subject, problems)| {
+    let open = |object: Object| Subject::load(&object, request, extras);
+    let (mut summary, result) = Subject::scanner(request, extras).try_stream(
+        source.inputs(),
+        open,
+        |(subject, problems)| {
             unopened.extend(problems);
             if let Some(subject) = subject.map(Arc::new) {
                 for (index, head) in subject.heads().enumerate() {
@@ -74,7 +80,8 @@ fn read(
                 }
             }
             signals.check()
-        });
+        },
+    );
     summary.problems.extend(unopened);
     result.map(|()| (functions, summary))
 }

@@ -19,7 +19,7 @@ use crate::signals::Signals;
 use crate::source::Source;
 use crate::values::{Named, Override, Texts};
 
-const REPR_NAME_WIDTH: usize = 60;
+pub const REPR_NAME_WIDTH: usize = 60;
 
 /// Every kernel in `source`, once for each target, with its resources and occupancy.
 ///

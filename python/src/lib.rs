@@ -1,5 +1,6 @@
 //! `isa_info._native`: converts arguments, calls the library and converts the results.
 
+mod analyze;
 mod baseline;
 mod calculator;
 mod compat;
@@ -42,6 +43,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        analyze::{Analysis, analyze},
         baseline::baseline,
         calculator::{Occupancy, occupancy},
         compat::{compat, support_matrix},
@@ -59,6 +61,7 @@ mod _native {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         crate::field::add_properties::<Function>(module.py())?;
         crate::field::add_properties::<Kernel>(module.py())?;
+        crate::field::add_properties::<Analysis>(module.py())?;
         crate::field::add_properties::<Occupancy>(module.py())?;
         module.add("__version__", env!("CARGO_PKG_VERSION"))
     }

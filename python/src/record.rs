@@ -55,6 +55,7 @@ records! {
     "KernelRecord": scan::KernelRecord,
     "FunctionHead": FunctionHead,
     "FunctionRecord": FunctionRecord,
+    "AnalyzedKernel": isa_info::analyze::AnalyzedKernel,
     "LintReport": lint::LintReport,
     "BaselineUpdate": isa_info::diff::BaselineUpdate,
     "DiffReport": DiffReport<'_>,

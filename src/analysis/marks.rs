@@ -23,7 +23,6 @@ pub(crate) struct Mark {
 
 impl Analyzer<'_> {
     /// One for each instruction of `function`, whose metadata is `kernel`.
-    #[allow(dead_code, reason = "for disasm")]
     pub(crate) fn marks(
         &mut self,
         function: &Function,

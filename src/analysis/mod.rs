@@ -54,7 +54,6 @@ mod pressure;
 mod sources;
 
 pub use analyzer::Analyzer;
-#[allow(unused_imports, reason = "for disasm")]
 pub(crate) use marks::Mark;
 pub use mix::{Mix, Widths};
 pub use result::{

@@ -56,6 +56,7 @@ impl Analyzer<'_> {
             lower_bound: liveness.hides_registers,
             values: Vec::new(),
             profile,
+            course: Vec::new(),
         };
         if let Some(index) = pressure.profile.iter().position(|&live| live == peak) {
             let site = |index: usize| entry.at(listing.instructions[index].address());
@@ -63,7 +64,13 @@ impl Analyzer<'_> {
                 return Ok(None);
             };
             let graph = Graph::new(listing.instructions.len(), &listing.jumps);
-            let loop_depth = LoopNest::of(&graph).depth(graph.block_of(index));
+            let nest = LoopNest::of(&graph);
+            for block in graph.blocks() {
+                let depth = nest.depth(block).try_into().unwrap_or(u16::MAX);
+                let live = &pressure.profile[graph.instructions(block)];
+                pressure.course.extend(live.iter().map(|&live| (live, depth)));
+            }
+            let loop_depth = nest.depth(graph.block_of(index));
             pressure = Pressure { peak: site(index), loop_depth, values, ..pressure };
         }
         Ok(Some((peak, pressure)))

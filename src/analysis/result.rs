@@ -226,6 +226,9 @@ pub struct Pressure {
     /// The number that are live before each instruction of the kernel's own function.
     #[serde(skip)]
     pub profile: Vec<u16>,
+    /// The same for the function that has the peak, each with the number of loops around it there.
+    #[serde(skip)]
+    pub(crate) course: Vec<(u16, u16)>,
 }
 
 /// Neighbouring registers that one instruction wrote and one reads next.

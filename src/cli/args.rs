@@ -19,6 +19,7 @@ use crate::cli::commands::Command;
   isa-info gfx908                           a chip's limits
   isa-info libfoo.so                        every kernel's resources and occupancy
   isa-info occupancy MI300X --vgprs 128     the calculator
+  isa-info analyze libfoo.so -k gemm        its spills, loops and live registers
   isa-info lint build/ --require-target gfx942
   isa-info compat libfoo.so --device 'RX 6600'
 

@@ -4,10 +4,14 @@ use std::io;
 use std::path::Path;
 
 pub use super::hints::Dialect;
-pub use super::render::disasm::{FunctionHead, FunctionRecord, SourceDetail, Subject};
+use super::render::analyze::Pages;
+pub use super::render::disasm::{
+    Extras, FunctionHead, FunctionRecord, MarkKind, SourceDetail, Subject,
+};
 pub use super::render::processor::{CapabilityList, ProcessorList, ProductList};
 use super::render::{Look, advice, kernels};
 use crate::Request;
+use crate::analyze::AnalyzedKernel;
 use crate::diff::{BaselineError, BaselineUpdate, PendingUpdate, Snapshot, Uncovered};
 pub use crate::diff::{Diff, DiffReport};
 pub use crate::instruction::search::InstructionList;
@@ -16,6 +20,11 @@ use crate::kernels::FIELDS;
 pub use crate::occupancy::{Calculation, Questions};
 use crate::scan::{Input, KernelRecord};
 pub use crate::units::{parse_bytes, parse_extent};
+
+/// Whether a kernel record has a field with this key.
+pub fn is_record_field(key: &str) -> bool {
+    FIELDS.contains(&key)
+}
 
 /// The field of `record` with this key.
 pub fn field<'a>(record: &'a KernelRecord, key: &str) -> impl serde::Serialize + use<'a> {
@@ -67,6 +76,11 @@ pub fn explain_calculation(calculation: &Calculation) -> String {
 /// What `kernels --explain` prints.
 pub fn explain_kernel(record: &KernelRecord) -> String {
     written(|out| kernels::explain(out, Look::default(), record))
+}
+
+/// What `analyze` prints for one kernel.
+pub fn explain_analysis(kernel: &AnalyzedKernel, shows_all: bool, with_quotes: bool) -> String {
+    written(|out| Pages::new(Look::default(), shows_all, with_quotes).write(out, kernel))
 }
 
 fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {

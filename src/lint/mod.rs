@@ -32,7 +32,7 @@ mod run;
 
 pub(crate) use accept::{HOW_TO_ACCEPT, VARIABLE as ACCEPT_VARIABLE};
 #[cfg(feature = "code")]
-pub(crate) use code_rules::code_findings;
+pub(crate) use code_rules::findings_to_explain;
 pub(crate) use code_rules::{AcrossTargets, Sighting};
 pub use finding::Finding;
 pub(crate) use finding::copy_of;

@@ -96,6 +96,11 @@ impl Occupancy {
         self.resized(bound).vector_registers_allowing(1)
     }
 
+    /// The most vector registers for at least `waves` per SIMD at this work-group size.
+    pub(crate) fn vector_registers_for(&self, waves: u32) -> Option<u32> {
+        Some(self.vector_registers_allowing(self.groups_for(waves)?))
+    }
+
     fn vector_registers_allowing(&self, groups: u32) -> u32 {
         let file = self.demand.file;
         let share = file.total / self.waves_of(groups);
@@ -113,7 +118,7 @@ impl Occupancy {
     /// The next step for a kernel that can give up AGPRs: it keeps the VGPRs where it can.
     pub fn next_step_with_fewer_agprs(&self) -> Option<Budget> {
         let waves = self.waves_per_simd() + 1;
-        let room = self.vector_registers_allowing(self.groups_for(waves)?);
+        let room = self.vector_registers_for(waves)?;
         let agprs = match self.demand.processor.agprs {
             Agprs::Unified => {
                 room.saturating_sub(self.demand.vgprs.next_multiple_of(AGPR_ALIGNMENT))

@@ -1,13 +1,13 @@
 //! What can be scanned.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folders::Folders;
 use crate::bytes::Region;
-use crate::container::{Location, Walker};
+use crate::container::{Location, Problem, Walker};
 
 pub(crate) const STDIN_NAME: &str = "<stdin>";
 
@@ -75,17 +75,40 @@ impl Input {
 
     /// The same input, in memory if it is a pipe.
     pub(crate) fn into_repeatable(self) -> io::Result<Self> {
-        const MAX_PIPE_BYTES: u64 = 1 << 30;
+        let mut bytes = Vec::new();
+        Ok(match self.drain_pipe(&mut bytes, 1 << 30)? {
+            Some(_) => Self::bytes(&self.name, bytes),
+            None => self,
+        })
+    }
+
+    /// The same input, in a temporary file if it is a pipe.
+    pub(crate) fn into_spooled(self) -> Result<Self, Problem> {
+        if !self.is_pipe() {
+            return Ok(self);
+        }
+        let spool = || {
+            let mut file = tempfile::tempfile()?;
+            let size = self.drain_pipe(&mut file, 4 << 30)?.unwrap_or_default();
+            Region::of_file(file, size, Arc::default())
+        };
+        match spool() {
+            Ok(region) => Ok(Self { source: Source::Bytes(region), ..self }),
+            Err(cause) => Err(Problem { location: Location::of_bytes(&self.name, None), cause }),
+        }
+    }
+
+    /// Gives the number of bytes, which must be below `limit`; `None` if this is no pipe.
+    fn drain_pipe(&self, to: &mut impl Write, limit: u64) -> io::Result<Option<u64>> {
         let pipe: Box<dyn Read> = match self.path() {
-            _ if !self.is_pipe() => return Ok(self),
+            _ if !self.is_pipe() => return Ok(None),
             Some(path) => Box::new(File::open(path)?),
             None => Box::new(io::stdin()),
         };
-        let mut bytes = Vec::new();
-        if pipe.take(MAX_PIPE_BYTES).read_to_end(&mut bytes)? as u64 == MAX_PIPE_BYTES {
-            return Err(io::Error::other("it is too large for a pipe; name the file"));
+        match io::copy(&mut pipe.take(limit), to)? {
+            size if size < limit => Ok(Some(size)),
+            _ => Err(io::Error::other("it is too large for a pipe; name the file")),
         }
-        Ok(Self::bytes(&self.name, bytes))
     }
 
     pub(super) fn walk(&self, walker: &mut Walker<'_>, folders: &mut Folders<'_>) {

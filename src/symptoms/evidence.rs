@@ -12,8 +12,8 @@ use crate::text::count;
 /// [`DEEPEST`] once.
 const TRIPS: u64 = 8;
 const DEEPEST: u32 = 4;
-/// The instructions among which one with a source line is looked for.
-const CHOICES: usize = 8;
+/// The size of the sample of instructions whose commonest source line is pointed at.
+const CHOICES: usize = 16;
 const NAME_BYTES: usize = 60;
 
 /// One instruction that shows a symptom.
@@ -27,8 +27,13 @@ pub(super) struct Hit<'a> {
 
 impl Hit<'_> {
     fn cost(&self) -> u64 {
-        self.cycles * TRIPS.pow(self.loop_depth.min(DEEPEST))
+        self.cycles * runs(self.loop_depth)
     }
+}
+
+/// How often an instruction in this many loops is taken to run.
+pub(super) fn runs(loop_depth: u32) -> u64 {
+    TRIPS.pow(loop_depth.min(DEEPEST))
 }
 
 /// At least one hit, the costliest first.
@@ -74,8 +79,11 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn spot(&self) -> Spot {
-        let sites = self.0.iter().map(|hit| hit.site).take(CHOICES);
-        let site = sites.clone().find(|site| site.source.is_some()).unwrap_or(self.0[0].site);
+        let costliest = self.0.partition_point(|hit| hit.cost() == self.0[0].cost());
+        let sites =
+            self.0[..costliest].iter().step_by(costliest.div_ceil(CHOICES)).map(|it| it.site);
+        let with_lines = sites.clone().filter_map(|site| Some((site, site.source.as_deref()?)));
+        let site = on_commonest_line(with_lines.collect()).map_or(self.0[0].site, |(site, _)| site);
         Spot {
             choices: sites.map(|it| (it.function_index, it.address)).collect(),
             ..Spot::at(site)
@@ -100,6 +108,13 @@ impl Spot {
         let choices = vec![(site.function_index, site.address)];
         Self { address: site.address, source: site.source.clone(), choices }
     }
+}
+
+/// The first of those that have the commonest source.
+pub(super) fn on_commonest_line<T, S: PartialEq>(mut sample: Vec<(T, S)>) -> Option<(T, S)> {
+    let alike = |index: &usize| sample.iter().filter(|other| other.1 == sample[*index].1).count();
+    let first = (0..sample.len()).min_by_key(|index| Reverse(alike(index)))?;
+    Some(sample.swap_remove(first))
 }
 
 /// For each loop, the sum of `amount` over the loops directly inside it.

@@ -1,5 +1,6 @@
 //! Going through one code object's kernels, with one analysis in memory at a time.
 
+use super::evidence::on_commonest_line;
 use super::{CodeSummary, Examination, Examined, Spot, Work, spills, symptoms};
 use crate::Request;
 use crate::analysis::{Analyzer, Effect, KernelAnalysis, Unknown, Widths};
@@ -68,7 +69,8 @@ fn locate(program: &Program, spots: Vec<&mut Spot>) -> Result<(), ReadError> {
         let with_source = |&(function, address): &(usize, u64)| {
             Some((address, map.at(&program.functions()[function], address)?))
         };
-        if let Some((address, source)) = spot.choices.iter().find_map(with_source) {
+        let sample = spot.choices.iter().filter_map(with_source).collect();
+        if let Some((address, source)) = on_commonest_line(sample) {
             (spot.address, spot.source) = (address, Some(source));
         }
     }
@@ -76,7 +78,7 @@ fn locate(program: &Program, spots: Vec<&mut Spot>) -> Result<(), ReadError> {
 }
 
 impl Examined {
-    fn of(record: &KernelRecord, analysis: &KernelAnalysis) -> Self {
+    pub fn of(record: &KernelRecord, analysis: &KernelAnalysis) -> Self {
         let (symptoms, work) = (symptoms(record, analysis), Work::of(analysis));
         let mut summary = CodeSummary {
             matrix: analysis.mix.matrix,

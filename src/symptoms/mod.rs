@@ -18,6 +18,8 @@ mod summary;
 pub(crate) use examine::examine;
 #[cfg(feature = "code")]
 pub(crate) use rules::symptoms;
+#[cfg(feature = "code")]
+pub(crate) use spills::scratch_cost;
 pub(crate) use summary::{CodeSummary, Work};
 
 use crate::bytes::ReadError;

@@ -1,6 +1,6 @@
 //! `spill-in-loop`, and the instructions behind the spills that the metadata counts.
 
-use super::evidence::{Evidence, Hit};
+use super::evidence::{Evidence, Hit, runs};
 use super::{Spot, Symptom};
 use crate::analysis::{IdiomKind, KernelAnalysis, Spill, SpilledRegisters};
 use crate::kernels::KernelRecord;
@@ -19,6 +19,11 @@ fn hit(spill: &Spill) -> Hit<'_> {
         SpilledRegisters::Sgpr => LANE_CYCLES,
     };
     Hit { site: &spill.site, loop_depth: spill.loop_depth, cycles }
+}
+
+/// Of scratch accesses that lie in these numbers of loops.
+pub(crate) fn scratch_cost(loop_depths: impl Iterator<Item = u32>) -> u64 {
+    loop_depths.map(|depth| SCRATCH_CYCLES * runs(depth)).sum()
 }
 
 fn of_file(analysis: &KernelAnalysis, file: SpilledRegisters) -> impl Iterator<Item = &Spill> {

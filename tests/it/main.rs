@@ -5,6 +5,7 @@ mod advice;
 mod agreement;
 mod analysis;
 mod analysis_cases;
+mod analyze;
 mod baseline;
 mod build;
 mod by_products;

@@ -83,6 +83,8 @@ fn no_name_is_a_command_to_a_ci_runner() {
         for line in [
             "inspect @",
             "kernels @ --explain",
+            "analyze @",
+            "analyze @ other.co",
             "kernels @ -f csv",
             "kernels @ @",
             "compat @ -d gfx942",

@@ -67,6 +67,21 @@ fn kernels() {
 }
 
 #[test]
+fn analyze() {
+    let lines = [
+        "analyze analysis/spills-gfx942.co -k spill_and_array",
+        "analyze analysis/spills-gfx942.co -k spill_in_callee",
+        "analyze analysis/targets-gfx942.co analysis/targets-gfx1100.co -k matrix_bad",
+        "analyze analysis/spills-gfx942.co",
+        "analyze analysis/findings-gfx90a.co analysis/findings-gfx1100.co --limit 4",
+        "analyze triton.hsaco",
+        "analyze analysis/findings-gfx90a.co -k atomic_bad --format jsonl",
+        "disasm analysis/loops-gfx942.co -k nested --mark all",
+    ];
+    assert_snapshot("analyze", &lines);
+}
+
+#[test]
 fn inspect() {
     assert_snapshot("inspect", &["inspect library.so -k saxpy", "inspect v6.co --format json"]);
 }

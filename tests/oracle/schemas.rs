@@ -31,6 +31,8 @@ fn every_output_is_valid() {
         ("occupancy", "occupancy gfx1103 gfx950 --vgprs 32 --lds 90000"),
         ("inspect", "inspect . absent"),
         ("disasm", "disasm calls.co handwritten.co gnu.a scale.ll absent"),
+        ("analyze", "analyze analysis/loops-gfx942.co calls.co troubled.hipfb scale.ll absent"),
+        ("analyze", "analyze analysis --limit 4"),
         ("explain", "explain"),
         ("baseline", "baseline library.so -o /dev/null"),
         ("lint", "lint stencil-after.hipfb --baseline ../data/baseline-v1.txt"),
@@ -51,6 +53,8 @@ fn every_output_is_valid() {
     let lines = isa_info(&["disasm", "calls.co", "-k", "repeat", "--format", "jsonl"]).stdout;
     let call = lines.lines().find(|line| line.contains("swappc")).unwrap();
     validate("disasm-line", "line.json", call.as_bytes()).exits(0);
+    let kernel = isa_info(&["analyze", "calls.co", "-k", "repeat", "--format", "jsonl"]).stdout;
+    validate("analyzed-kernel", "kernel.json", kernel.as_bytes()).exits(0);
     let record = isa_info(&["v6.co", "--format", "jsonl"]).stdout;
     validate("kernel-record", "record.json", record.as_bytes()).exits(0);
     validate("kernel-record", "record.json", record.replace("\"name\"", "\"other\"").as_bytes())

@@ -1,5 +1,6 @@
 //! One module per subcommand, each with its arguments and a `run`.
 
+mod analyze;
 mod baseline;
 mod cmake;
 mod compat;
@@ -39,6 +40,8 @@ pub enum Command {
     ///
     /// Counts mean what clang's -Rpass-analysis=kernel-resource-usage prints.
     Occupancy(occupancy::Args),
+    /// Say where a kernel spills, what holds its registers and what slows its loops; or rank kernels
+    Analyze(analyze::Args),
     /// Show what a file holds: containers, sizes, and each kernel's arguments and descriptor
     Inspect(inspect::Args),
     /// Print the machine code of kernels and of the functions that they call
@@ -79,6 +82,7 @@ impl Command {
             Self::Instruction(args) => instruction::run(args, console),
             Self::Kernels(args) => kernels::run(args, console),
             Self::Occupancy(args) => occupancy::run(args, console),
+            Self::Analyze(args) => analyze::run(args, console),
             Self::Inspect(args) => inspect::run(args, console),
             Self::Disasm(args) => disasm::run(args, console),
             Self::Extract(args) => extract::run(args, console),

@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 
 use super::{explain, extract};
 use crate::cli::console::Console;
-use crate::cli::render::{advice, disasm, inspect, kernels, processor};
+use crate::cli::render::{advice, analyze, disasm, inspect, kernels, processor};
 use crate::instruction::search::InstructionList;
 use crate::render::json::Versioned;
 use crate::{compat, device, diff, lint, scan};
@@ -33,6 +33,9 @@ enum Subject {
     /// One line of `kernels --format jsonl`
     KernelRecord,
     Occupancy,
+    Analyze,
+    /// One line of `analyze --format jsonl`
+    AnalyzedKernel,
     Inspect,
     Disasm,
     /// One line of `disasm --format jsonl`
@@ -62,6 +65,8 @@ pub fn run(args: Args, console: &mut Console) -> anyhow::Result<()> {
         Subject::Kernels => of_output::<Versioned<kernels::KernelList>>(),
         Subject::KernelRecord => of_output::<scan::KernelRecord>(),
         Subject::Occupancy => of_output::<Versioned<advice::Calculations>>(),
+        Subject::Analyze => of_output::<Versioned<analyze::AnalyzedKernelList>>(),
+        Subject::AnalyzedKernel => of_output::<crate::analyze::AnalyzedKernel>(),
         Subject::Inspect => of_output::<Versioned<inspect::Inspection>>(),
         Subject::Disasm => of_output::<Versioned<disasm::FunctionList>>(),
         Subject::DisasmLine => of_output::<disasm::InstructionLine>(),

@@ -17,23 +17,34 @@ pub(super) fn write_sentences(
     look: Look,
     fields: &[(&str, Option<String>)],
 ) -> io::Result<()> {
-    let room = look.width.map_or(usize::MAX, |width| width.saturating_sub(INDENT + LABEL));
     for (label, text) in fields {
         let Some(text) = text else { continue };
         write!(out, "{:INDENT$}{:LABEL$}", "", look.paint(Tone::Strong, label))?;
-        let mut used = 0;
-        for word in text.split(' ') {
-            if used > 0 && used + 1 + word.len() > room {
-                write!(out, "\n{:1$}", "", INDENT + LABEL)?;
-                used = 0;
-            }
-            let space = if used > 0 { " " } else { "" };
-            write!(out, "{space}{word}")?;
-            used += space.len() + word.len();
-        }
-        writeln!(out)?;
+        write_wrapped(out, look, TEXT_COLUMN, TEXT_COLUMN, text)?;
     }
     Ok(())
+}
+
+/// Ends a line of which `used` columns are written. On a terminal, `text` wraps between words to
+/// lines that start after `indent`.
+pub(super) fn write_wrapped(
+    out: &mut dyn Write,
+    look: Look,
+    mut used: usize,
+    indent: usize,
+    text: &str,
+) -> io::Result<()> {
+    let mut space = "";
+    for word in text.split(' ') {
+        if !space.is_empty() && look.width.is_some_and(|width| used + 1 + word.len() > width) {
+            write!(out, "\n{:indent$}", "")?;
+            (used, space) = (indent, "");
+        }
+        write!(out, "{space}{word}")?;
+        used += space.len() + word.len();
+        space = " ";
+    }
+    writeln!(out)
 }
 
 /// A table with a column for each item, in which the rows that differ are marked.

@@ -8,6 +8,9 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Tone;
 
+/// Less than this tells no two names apart, so a line wraps rather than cut one shorter.
+pub(super) const LEAST_WIDTH: usize = 24;
+
 /// Where text is going. The default is a pipe: no colour, and nothing cut or hidden.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Look {
@@ -51,9 +54,7 @@ impl Look {
 
     /// `text` cut to what a terminal has left after `used` columns; whole for a pipe.
     pub fn fit(self, text: &str, used: usize) -> Cow<'_, str> {
-        /// Less than this tells no two names apart, so the line wraps instead.
-        const LEAST: usize = 24;
-        let Some(room) = self.width.map(|width| width.saturating_sub(used).max(LEAST)) else {
+        let Some(room) = self.width.map(|width| width.saturating_sub(used).max(LEAST_WIDTH)) else {
             return text.into();
         };
         if text.width() <= room {

@@ -1,6 +1,7 @@
 //! Results as text for people, and as CSV.
 
 pub mod advice;
+pub mod analyze;
 pub mod chart;
 pub mod compat;
 pub mod csv;

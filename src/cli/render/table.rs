@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
+use super::look::LEAST_WIDTH;
 use super::{Look, Tone};
 use crate::text::printable;
 
@@ -77,6 +78,22 @@ impl Table {
     pub(super) fn width(&self) -> usize {
         (self.indent + self.widths().iter().map(|width| width + GAP).sum::<usize>())
             .saturating_sub(GAP)
+    }
+
+    /// Drops the columns with these headings, in turn, for as long as it is too wide for a terminal.
+    pub(super) fn narrow(&mut self, look: Look, dispensable: &[&str]) {
+        for heading in dispensable {
+            let cut = self.widths().last().map_or(0, |last| last.saturating_sub(LEAST_WIDTH));
+            if look.width.is_none_or(|columns| self.width() - cut <= columns) {
+                return;
+            }
+            if let Some(column) = self.rows[0].iter().position(|cell| cell.text == *heading) {
+                self.aligns.remove(column);
+                for row in self.rows.iter_mut().filter(|row| column < row.len()) {
+                    row.remove(column);
+                }
+            }
+        }
     }
 
     /// The lines, with the spaces that make them all as wide as the table.

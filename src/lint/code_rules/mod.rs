@@ -1,11 +1,15 @@
 //! The rules on code as findings. What each looks for in one kernel is in `crate::symptoms`.
 
 mod across;
+#[cfg(feature = "code")]
+mod explanation;
 mod loose;
 mod reading;
 mod revisit;
 
 pub(crate) use across::{AcrossTargets, Sighting};
+#[cfg(feature = "code")]
+pub(crate) use explanation::findings_to_explain;
 pub(super) use reading::Reading;
 pub(super) use revisit::Revisits;
 
@@ -33,7 +37,7 @@ fn warning(symptom: &Symptom, record: &KernelRecord) -> Finding {
 
 /// What the rules on code find in one kernel, the likely costliest first, each as a warning.
 #[cfg(feature = "code")]
-pub(crate) fn code_findings(
+fn code_findings(
     record: &KernelRecord,
     analysis: &crate::analysis::KernelAnalysis,
 ) -> Vec<Finding> {

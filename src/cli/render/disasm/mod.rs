@@ -7,6 +7,7 @@ mod branches;
 mod json;
 mod listing;
 mod margin;
+mod marks;
 mod page;
 mod relay;
 mod source;
@@ -17,12 +18,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use json::{FunctionHead, FunctionList, FunctionRecord, InstructionLine};
+pub use marks::MarkKind;
 use page::{Buffer, Page};
 use relay::{Piece, Relay};
-pub use subject::{SourceDetail, Subject};
+pub use subject::{Extras, SourceDetail, Subject};
 
 use super::Look;
 use crate::Request;
+use crate::analysis::Analyzer;
 use crate::instruction::TextCache;
 use crate::render::json::ListWriter;
 use crate::scan::{Input, Problem, ReadError, Summary};
@@ -45,11 +48,12 @@ struct Part {
 
 impl Style {
     /// Writes nothing if it fails.
-    fn write_function(
+    fn write_function<'a>(
         self,
         page: &mut Page<'_>,
-        subject: &Subject,
+        subject: &'a Subject,
         index: usize,
+        analyzer: &mut Option<Analyzer<'a>>,
     ) -> Result<(), ReadError> {
         let body = subject.program.read(subject.function(index))?;
         let code = branches::Decoded::of(&body)?;
@@ -58,6 +62,10 @@ impl Style {
                 let mut margins: Vec<Box<dyn margin::Margin>> = Vec::new();
                 if with_encoding {
                     margins.push(Box::new(margin::Encoding::of(&code.instructions)));
+                }
+                if let Some(marking) = &subject.marking {
+                    let analyzer = analyzer.get_or_insert_with(|| Analyzer::new(&subject.program));
+                    margins.push(Box::new(marking.of(code.function, analyzer)?));
                 }
                 listing::write(page, look, subject, &code, &mut margins)
             }
@@ -84,7 +92,9 @@ impl Subject {
         let mut gather = |buffer: &mut Buffer, used: usize| text.extend_from_slice(&buffer[..used]);
         let mut texts = TextCache::default();
         let mut page = Page::new(page::new_buffer(), &mut texts, &mut gather);
-        style.write_function(&mut page, self, index).map_err(|cause| self.problem(cause))?;
+        style
+            .write_function(&mut page, self, index, &mut None)
+            .map_err(|cause| self.problem(cause))?;
         page.finish();
         // Without what parts it from its neighbours.
         Ok(String::from_utf8_lossy(&text).trim_matches([',', '\n']).into())
@@ -98,12 +108,13 @@ pub fn write(
     style: Style,
     request: &Request,
     inputs: Vec<Input>,
-    source: SourceDetail,
+    extras: &Extras,
 ) -> (Summary, io::Result<usize>) {
     let write_part = |part: Part, page: &mut Page<'_>| {
-        let failed = part
-            .functions
-            .filter_map(|index| style.write_function(page, &part.subject, index).err());
+        let mut analyzer = None;
+        let failed = part.functions.filter_map(|index| {
+            style.write_function(page, &part.subject, index, &mut analyzer).err()
+        });
         failed.last().map(|cause| part.subject.problem(cause))
     };
     let (mut list, mut unlisted) = (ListWriter::new("functions"), Vec::new());
@@ -119,9 +130,9 @@ pub fn write(
     let (mut functions, mut unopened) = (0, Vec::new());
     let threads = || request.reading.threads();
     let (mut summary, written) = Relay::run(&threads, &write_part, &mut write_piece, |relay| {
-        let open = |object| Subject::open(&object, request, source);
+        let open = |object| Subject::open(&object, request, extras);
         let (summary, written) =
-            Subject::scanner(request).try_stream(inputs, open, |(subject, problems)| {
+            Subject::scanner(request, extras).try_stream(inputs, open, |(subject, problems)| {
                 unopened.extend(problems);
                 let Some(subject) = subject.map(Arc::new) else { return Ok(()) };
                 functions += subject.len();

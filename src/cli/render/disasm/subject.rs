@@ -1,6 +1,7 @@
 //! What is to be listed of one code object.
 
 use super::FunctionHead;
+use super::marks::{MarkKind, Marking};
 use super::source::Sources;
 use crate::Request;
 use crate::code::{CodeError, Function, Program};
@@ -20,6 +21,14 @@ pub enum SourceDetail {
     Inlined,
 }
 
+/// What a listing shows beside the code.
+pub struct Extras {
+    /// Source lines.
+    pub source: SourceDetail,
+    /// What the analyses add.
+    pub marks: Vec<MarkKind>,
+}
+
 /// The chosen functions of one code object, with all that their listing needs.
 pub struct Subject {
     location: Location,
@@ -31,13 +40,14 @@ pub struct Subject {
     /// Their indexes in the program.
     chosen: Vec<usize>,
     pub(super) sources: Option<Sources>,
+    pub(super) marking: Option<Marking>,
 }
 
 impl Subject {
     /// A scanner that reads no more than a subject needs.
-    pub fn scanner(request: &Request) -> Scanner {
-        let depth =
-            if request.selection().picks_kernels() { Depth::Kernels } else { Depth::Headers };
+    pub fn scanner(request: &Request, extras: &Extras) -> Scanner {
+        let needs_kernels = request.selection().picks_kernels() || !extras.marks.is_empty();
+        let depth = if needs_kernels { Depth::Kernels } else { Depth::Headers };
         Scanner::for_request(request).depth(depth).for_decoding()
     }
 
@@ -46,7 +56,7 @@ impl Subject {
     pub(super) fn open(
         object: &Object,
         request: &Request,
-        source: SourceDetail,
+        extras: &Extras,
     ) -> (Option<Self>, Vec<Problem>) {
         let picks_kernels = request.selection().picks_kernels();
         if picks_kernels && object.code.kernels.is_empty() {
@@ -65,19 +75,21 @@ impl Subject {
             true => with_callees(&program, object, &mut faults),
             false => program.functions().iter().collect(),
         };
-        let map = match source {
+        let map = match extras.source {
             SourceDetail::None => Ok(None),
             SourceDetail::Line => program.line_map(&functions),
             SourceDetail::Inlined => program.source_map(&functions),
         };
         let sources = map.map_err(|cause| faults.push(cause)).ok().flatten().map(Sources::new);
         let place = object.location.place();
+        let marking = || Marking::new(&extras.marks, &program, &object.code.kernels);
         let subject = Self {
             location: object.location.clone(),
             place_text: printable(&place.to_string()).into(),
             place,
             target: object.code.target,
             chosen: functions.iter().map(|function| function.index).collect(),
+            marking: (!extras.marks.is_empty()).then(marking),
             program,
             sources,
         };
@@ -88,9 +100,9 @@ impl Subject {
     pub fn load(
         object: &Object,
         request: &Request,
-        source: SourceDetail,
+        extras: &Extras,
     ) -> (Option<Self>, Vec<Problem>) {
-        let (mut subject, mut problems) = Self::open(object, request, source);
+        let (mut subject, mut problems) = Self::open(object, request, extras);
         if let Some(Err(problem)) =
             subject.as_mut().map(|it| it.program.load().map_err(|cause| it.problem(cause)))
         {
