@@ -349,6 +349,8 @@ fn add_code_rows(rows: &mut Vec<Row>, peer: &str, scratch: &Path) -> io::Result<
                 );
             }
         }
+        let lint = ours(&["lint", "--code", set]);
+        add(&format!("`lint --code`, {set}"), lint, "disassembling peer", listing.clone());
         // Every processor has it and hardly a kernel, so all code is searched to its end.
         let search = ours(&["kernels", set, "--uses", "s_ttracedata"]);
         add(&format!("`kernels --uses`, {set}"), search, "disassembling peer", listing);
