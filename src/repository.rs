@@ -20,6 +20,7 @@ const TOOLCHAIN_PATHS: [&str; 7] = [
     "/ockl/",
     "/triton/language/",
 ];
+const HEADER_ENDINGS: [&str; 8] = [".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp"];
 /// A file that was built elsewhere is looked for under at most this many of its last folders.
 const MOST_FOLDERS: usize = 32;
 
@@ -50,7 +51,10 @@ impl Repository {
         let mut paths = Vec::from_iter(is_local.then(|| self.work.join(recorded)));
         // A container or another checkout had the same files under another root.
         if !parts.iter().any(|part| FOREIGN_FOLDERS.contains(part)) {
-            let ends = (parts.len().saturating_sub(MOST_FOLDERS)..parts.len())
+            // Any library has a `util.h`, so a header's name alone proves nothing.
+            let is_header = HEADER_ENDINGS.iter().any(|ending| recorded.ends_with(ending));
+            let after_last = parts.len().saturating_sub(is_header.into());
+            let ends = (parts.len().saturating_sub(MOST_FOLDERS)..after_last)
                 .map(|start| PathBuf::from_iter(&parts[start..]))
                 .filter(|end| matches!(end.components().next(), Some(Component::Normal(_))));
             paths.extend(ends.flat_map(|end| [self.root.join(&end), self.work.join(&end)]));
@@ -93,4 +97,19 @@ impl Repository {
 fn is_of_toolchain(path: &str) -> bool {
     let path = path.replace('\\', "/");
     TOOLCHAIN_PATHS.iter().any(|part| path.contains(part))
+}
+
+#[test]
+fn a_header_is_not_taken_for_another_of_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    std::fs::create_dir(root.join("src")).unwrap();
+    for name in ["util.h", "main.hip", "src/tile.h"] {
+        std::fs::write(root.join(name), "").unwrap();
+    }
+    let repository = Repository { work: root.clone(), root, found: Mutex::default() };
+    let found = |recorded: &str| repository.relative(&recorded.into());
+    assert_eq!(found("/elsewhere/vendor/util.h"), None);
+    assert_eq!(found("/elsewhere/main.hip").as_deref(), Some("main.hip"));
+    assert_eq!(found("/elsewhere/src/tile.h").as_deref(), Some("src/tile.h"));
 }

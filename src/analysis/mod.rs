@@ -29,6 +29,7 @@ mod listing;
 
 mod graph;
 mod loops;
+mod offsets;
 
 mod idioms;
 mod optimization;

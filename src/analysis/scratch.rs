@@ -1,15 +1,18 @@
 //! Which instructions reach scratch memory, and at which slot of the frame.
 
-use super::listing::{Listing, first_operands, mnemonic, overlaps, range_in, sources};
+use foldhash::HashMap;
+
+use super::graph::Graph;
+use super::listing::{Listing, first_operands, mnemonic, overlaps, range_in};
+use super::offsets::{FRAME_REGISTERS, Offset, Offsets, is_frame_register};
 use crate::instruction::{
     AddressSpace, Instruction, InstructionClass, MemoryAccess, MemoryOperation, OperandRole,
     OperandValue, RegisterFile, RegisterRange,
 };
 
-/// The calling convention's stack pointer and frame pointer.
-const FRAME_REGISTERS: RegisterRange =
-    RegisterRange { file: RegisterFile::Sgpr, first: 32, count: 2, half: None };
 const SLOT_BYTES: u32 = 4;
+/// A called function may have this many VGPRs under any launch bound.
+const LEAST_VGPR_LIMIT: u16 = 64;
 
 /// A load or store of scratch memory.
 pub(super) struct ScratchAccess {
@@ -42,27 +45,25 @@ pub(super) struct Scratch<'a> {
     listing: &'a Listing<'a>,
     /// The first SGPR of the buffer descriptor through which older processors reach it.
     descriptor: Option<u16>,
+    graph: &'a Graph,
+    /// For each SGPR that has been in an address.
+    offsets: HashMap<u16, Offsets>,
 }
 
 impl<'a> Scratch<'a> {
     /// `has_buffer` says whether the function starts with that descriptor in `s[0:3]`.
-    pub fn new(listing: &'a Listing<'a>, has_buffer: bool) -> Self {
+    pub fn new(listing: &'a Listing<'a>, graph: &'a Graph, has_buffer: bool) -> Self {
         let descriptor = match listing.function.descriptor {
             _ if !has_buffer => None,
             Some(kernel) if kernel.scratch_enabled => kernels_descriptor(&listing.instructions),
             Some(_) => None,
             None => Some(0),
         };
-        Self { listing, descriptor }
+        Self { listing, descriptor, graph, offsets: HashMap::default() }
     }
 
-    /// `None` if it reaches other memory. `block_start` bounds the search for its offset.
-    pub fn access(
-        &self,
-        index: usize,
-        memory: &MemoryAccess,
-        block_start: usize,
-    ) -> Option<ScratchAccess> {
+    /// `None` if it reaches other memory.
+    pub fn access(&mut self, index: usize, memory: &MemoryAccess) -> Option<ScratchAccess> {
         let instruction = &self.listing.instructions[index];
         // Through a buffer, an offset in an SGPR counts the bytes of all lanes.
         let scale = match memory.space {
@@ -75,7 +76,7 @@ impl<'a> Scratch<'a> {
         Some(ScratchAccess {
             index,
             is_load: memory.operation == MemoryOperation::Load,
-            slot: self.slot(index, memory.offset, scale, block_start),
+            slot: self.slot(index, memory.offset, scale),
             width: memory.bytes.map_or(0, |bytes| bytes.div_ceil(SLOT_BYTES)),
         })
     }
@@ -87,7 +88,7 @@ impl<'a> Scratch<'a> {
         resource.is_some_and(|range| range.first == descriptor)
     }
 
-    fn slot(&self, index: usize, offset: i64, scale: i64, block_start: usize) -> Option<Slot> {
+    fn slot(&mut self, index: usize, offset: i64, scale: i64) -> Option<Slot> {
         let (mut base, mut bytes) = (None, offset);
         for operand in self.listing.instructions[index].operands() {
             let is_address = matches!(
@@ -96,43 +97,34 @@ impl<'a> Scratch<'a> {
             );
             if is_address && operand.value.register().is_some() {
                 let register = range_in(RegisterFile::Sgpr, operand.value)?;
-                let (relative_to, distance) = self.value_of(register, block_start, index)?;
-                (base, bytes) = (relative_to, bytes + distance / scale);
+                let held = self.offset_in(register, index)?;
+                (base, bytes) = (held.base, bytes + held.distance / scale);
             }
         }
         Some(Slot { base, number: bytes.div_euclid(SLOT_BYTES.into()) })
     }
 
-    /// An offset that is too large for the instruction is put into an SGPR just before it.
-    fn value_of(
-        &self,
-        register: RegisterRange,
-        block_start: usize,
-        index: usize,
-    ) -> Option<(Option<u16>, i64)> {
-        if is_frame_register(register) && !self.listing.function.is_kernel() {
-            return Some((Some(register.first), 0));
+    fn offset_in(&mut self, register: RegisterRange, index: usize) -> Option<Offset> {
+        let Self { listing, graph, .. } = *self;
+        if is_frame_register(register) && !listing.function.is_kernel() {
+            return Some(Offset { base: Some(register.first), distance: 0 });
         }
-        let writer =
-            &self.listing.instructions[self.listing.last_write(block_start..index, register)?];
-        if !matches!(
-            mnemonic(writer),
-            "s_mov_b32" | "s_movk_i32" | "s_add_i32" | "s_add_u32" | "s_add_co_i32"
-        ) {
-            return None;
-        }
-        let (mut base, mut sum) = (None, 0);
-        for source in sources(writer) {
-            match source.constant() {
-                Some(constant) => sum += i64::from(constant as i32),
-                None if self.listing.function.is_kernel() => return None,
-                None => {
-                    let register = range_in(RegisterFile::Sgpr, source);
-                    base = Some(register.filter(|&it| is_frame_register(it))?.first);
-                }
-            }
-        }
-        Some((base, sum))
+        let offsets = self.offsets.entry(register.first);
+        offsets.or_insert_with(|| Offsets::of(register, listing, graph)).before(index, graph)
+    }
+
+    /// Whether a called function uses so many VGPRs that it may have run out of them.
+    pub fn may_lack_vgprs(&self) -> bool {
+        let last = RegisterRange {
+            file: RegisterFile::Vgpr,
+            first: LEAST_VGPR_LIMIT - 1,
+            count: 1,
+            half: None,
+        };
+        self.listing
+            .instructions
+            .iter()
+            .any(|each| each.writes().any(|written| overlaps(written, last)))
     }
 
     /// Whether a called function makes a pointer into its frame, which then holds more than spills.
@@ -146,10 +138,6 @@ impl<'a> Scratch<'a> {
             makes_pointer && instruction.reads().any(|read| overlaps(read, FRAME_REGISTERS))
         })
     }
-}
-
-fn is_frame_register(register: RegisterRange) -> bool {
-    FRAME_REGISTERS.numbers().contains(&register.first)
 }
 
 /// A kernel may move the descriptor, and then adds its wave's offset to the first word.

@@ -130,7 +130,7 @@ impl<'a> Pass<'a> {
             has_invalid_words: false,
             has_unconfirmed_spills: false,
         };
-        let scratch = Scratch::new(listing, conventions.has_scratch_buffer);
+        let scratch = Scratch::new(listing, graph, conventions.has_scratch_buffer);
         let (scratch_accesses, lane_moves) = Default::default();
         Self { listing, graph, nest, conventions, scratch, scratch_accesses, lane_moves, survey }
     }
@@ -140,7 +140,7 @@ impl<'a> Pass<'a> {
         let instructions = &self.listing.instructions[indexes.clone()];
         let loop_index = self.nest.innermost(context.block);
         let (mut mix, mut loads, mut bytes) = (Mix::default(), SerialLoads::default(), 0);
-        for (index, instruction) in indexes.clone().zip(instructions) {
+        for (index, instruction) in indexes.zip(instructions) {
             bytes += instruction.length() as u64;
             match instruction.class() {
                 Some(InstructionClass::Matrix) => {
@@ -156,7 +156,7 @@ impl<'a> Pass<'a> {
                 }
                 Some(InstructionClass::Lds) => mix.lds += 1,
                 Some(InstructionClass::VectorMemory) => {
-                    let is_load = self.add_memory(index, indexes.start, &mut mix);
+                    let is_load = self.add_memory(index, &mut mix);
                     if is_load && loop_index.is_some() && loads.load(context, index) {
                         self.add_idiom(IdiomKind::SerialLoad, index);
                     }
@@ -200,12 +200,12 @@ impl<'a> Pass<'a> {
     }
 
     /// Gives whether it is a load from global memory.
-    fn add_memory(&mut self, index: usize, block_start: usize, mix: &mut Mix) -> bool {
+    fn add_memory(&mut self, index: usize, mix: &mut Mix) -> bool {
         let Some(memory) = self.listing.instructions[index].memory() else {
             mix.other += 1;
             return false;
         };
-        if let Some(access) = self.scratch.access(index, &memory, block_start) {
+        if let Some(access) = self.scratch.access(index, &memory) {
             mix.scratch += 1;
             self.scratch_accesses.push(access);
             return false;
@@ -251,7 +251,7 @@ impl<'a> Pass<'a> {
         }
         let spills = match self.listing.function.is_kernel() {
             true => VgprSpills::of_kernel(&accesses, kernel.and_then(|it| it.vgpr_spills)),
-            false => VgprSpills::of_callee(&accesses, self.scratch.takes_frame_address()),
+            false => VgprSpills::of_callee(&accesses, &self.scratch),
         };
         self.survey.has_unconfirmed_spills |= !spills.are_confirmed;
         for (access, is_spill) in accesses.iter().zip(spills.is_spill) {

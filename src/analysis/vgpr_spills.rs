@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::scratch::{ScratchAccess, Slot};
+use super::scratch::{Scratch, ScratchAccess, Slot};
 
 pub(super) struct VgprSpills {
     /// For each access.
@@ -37,10 +37,13 @@ impl VgprSpills {
 
     /// Nothing states a called function's count. Arguments on the stack are only stored or only
     /// loaded, so without a private array all the rest are spills.
-    pub fn of_callee(accesses: &[ScratchAccess], takes_frame_address: bool) -> Self {
+    pub fn of_callee(accesses: &[ScratchAccess], scratch: &Scratch<'_>) -> Self {
         let mut traffic = traffic(accesses);
-        if takes_frame_address || has_indexed(accesses) {
-            return Self::within(accesses, &topmost_run(&traffic, u32::MAX).0, false);
+        if has_indexed(accesses) || scratch.takes_frame_address() {
+            return match scratch.may_lack_vgprs() {
+                true => Self::within(accesses, &topmost_run(&traffic, u32::MAX).0, false),
+                false => Self::within(accesses, &BTreeMap::new(), true),
+            };
         }
         traffic.retain(|_, slot| slot.stores > 0 && slot.is_loaded);
         Self::within(accesses, &traffic, true)

@@ -144,11 +144,15 @@ impl<'a> Walk<'a> {
             referents: BTreeMap::new(),
             positions_taken: BTreeSet::new(),
         };
-        for target in instructions.iter().filter_map(Instruction::branch_target) {
-            if let Some(index) = walk.index_of(target) {
-                walk.starts_block[index] = true;
+        // Long branches are found in the order of the code too, so that few blocks are split later.
+        let mut pointers = Pointers::default();
+        for instruction in instructions {
+            if let Some(target) = walk.note_target(instruction, &pointers) {
+                walk.starts_block[target] = true;
             }
+            pointers.run(instruction, walk.function, links);
         }
+        walk.referents.clear();
         walk
     }
 

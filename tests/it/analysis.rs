@@ -162,3 +162,25 @@ fn a_cycle_with_two_entries_is_a_loop() {
     assert_eq!(loops.collect::<Vec<_>>(), [(1, false), (2, true)]);
     assert_eq!(analysis.loops[1].instructions, 3);
 }
+
+#[test]
+fn a_deep_nest_of_long_branches_is_followed() {
+    const DEPTH: u32 = 1000;
+    let (nop, skip_long_branch) = (0xbf80_0000, 0xbf84_0006);
+    let mut words = vec![nop; DEPTH as usize];
+    for header in (0..DEPTH).rev() {
+        // s_getpc_b64, s_add_u32, s_addc_u32 and s_setpc_b64, on s[4:5].
+        let distance = (4 * header).wrapping_sub(4 * (words.len() as u32 + 2));
+        words.extend([
+            skip_long_branch,
+            0xbe84_1c00,
+            0x8004_ff04,
+            distance,
+            0x8205_ff05,
+            u32::MAX,
+            0xbe80_1d04,
+        ]);
+    }
+    let analysis = analysis_of_code(&Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes)));
+    assert_eq!(analysis.loops.iter().map(|it| it.depth).max(), Some(DEPTH + 1));
+}

@@ -74,6 +74,12 @@ impl Case {
                 assert_eq!([idioms(AtomicAddF64, 0), idioms(AtomicOtherFloat, 0)], ["0", "0"]);
                 idioms(AtomicAddF32, 0)
             }
+            "compare-and-swap loops around other float arithmetic" => idioms(AtomicOtherFloat, 0),
+            "spills in loops even if unconfirmed" => {
+                let vgprs =
+                    analysis.spills.iter().filter(|it| it.registers == SpilledRegisters::Vgpr);
+                vgprs.filter(|it| it.loop_depth > 0).count().to_string()
+            }
             "float-double-float round trips" => idioms(DoubleRoundTrip, 0),
             "32-bit reciprocals in loops" => idioms(DivisionI32, 1),
             "32-bit reciprocals" => idioms(DivisionI32, 0),

@@ -106,6 +106,7 @@ fn unoptimized_code_gets_that_finding_alone() {
     assert_eq!(BTreeSet::from_iter(rows(&found, &["rule"])), ["unoptimized".into()].into());
     assert_ne!(findings("-A all -W flat-access analysis/loops-gfx90a-O0.co"), json!([]));
     assert_eq!(findings("--code analysis/loops-gfx942.co"), json!([]));
+    isa_info(&["lint", "--code", "-D", "flat-access", "analysis/loops-gfx90a-O0.co"]).exits(1);
 }
 
 #[test]

@@ -6,7 +6,9 @@ use foldhash::HashMap;
 use super::Context;
 use crate::analysis::IdiomKind;
 use crate::analysis::listing::{SEARCH_DISTANCE, mnemonic, range_in};
-use crate::instruction::{Instruction, InstructionClass, OperandRole, Register, RegisterFile};
+use crate::instruction::{
+    Access, Instruction, InstructionClass, OperandRole, Register, RegisterFile,
+};
 
 /// For each VGPR that depends on the old value, the float arithmetic on the way.
 type Derived = HashMap<u16, Option<IdiomKind>>;
@@ -30,11 +32,13 @@ pub(super) fn kind(context: &Context<'_>, index: usize) -> Option<IdiomKind> {
     let mut derived: Derived = old.iter().map(|&number| (number, None)).collect();
     for operation in before() {
         let result = result_of(&operation, &derived);
+        let keeps_a_part = operation.operands().any(|it| it.access == Access::PartialWrite);
         for number in vgprs(operation.writes()) {
             match result {
                 Some(arithmetic) => drop(derived.insert(number, arithmetic)),
                 // The loop may load the old value anew.
                 None if old.contains(&number) => drop(derived.insert(number, None)),
+                None if keeps_a_part => {}
                 None => drop(derived.remove(&number)),
             }
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Sighting;
 use crate::lint::finding::Diagnostic;
 use crate::lint::policy::Policy;
-use crate::lint::{Finding, Rule};
+use crate::lint::{Finding, Level, Rule};
 use crate::scan::{KernelRecord, Object, Problem};
 use crate::symptoms::{CodeSummary, Examined, examine};
 
@@ -38,11 +38,14 @@ impl Reading {
         for (number, (kernel, code)) in object.code.kernels.iter().zip(&mut all.kernels).enumerate()
         {
             let Some(code) = code else { continue };
-            // All else follows from that.
-            let is_unoptimized =
-                code.summary.count(Rule::Unoptimized) > 0 && is_on(Rule::Unoptimized);
-            code.symptoms
-                .retain(|it| is_on(it.rule) && (!is_unoptimized || it.rule == Rule::Unoptimized));
+            code.symptoms.retain(|it| is_on(it.rule));
+            // All else follows from that, but a warning must not stand in for an error.
+            if code.symptoms.iter().any(|it| it.rule == Rule::Unoptimized) {
+                let fails = |rule| matches!(policy.enabled(rule), Some((_, Level::Error)));
+                code.symptoms.retain(|it| {
+                    it.rule == Rule::Unoptimized || (fails(it.rule) && !fails(Rule::Unoptimized))
+                });
+            }
             if compares_targets {
                 sightings.push(
                     Sighting::new(object, kernel, code.work, code.entry.clone()).numbered(number),
