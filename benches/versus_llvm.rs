@@ -66,7 +66,7 @@ fn ours(arguments: &[&str]) -> Line {
 }
 
 /// The median wall time in milliseconds, of enough runs to fill about two seconds and at least five.
-/// What takes more than ten seconds runs once.
+/// What takes more than five seconds runs once.
 fn milliseconds(line: &Line) -> f64 {
     let once = || {
         let start = Instant::now();
@@ -79,7 +79,7 @@ fn milliseconds(line: &Line) -> f64 {
         start.elapsed().as_secs_f64() * 1000.0
     };
     let first = once();
-    if first > 10_000.0 {
+    if first > 5000.0 {
         return first;
     }
     let runs = (2000.0 / first).clamp(5.0, 300.0) as usize;
@@ -351,6 +351,12 @@ fn add_code_rows(rows: &mut Vec<Row>, peer: &str, scratch: &Path) -> io::Result<
         }
         let lint = ours(&["lint", "--code", set]);
         add(&format!("`lint --code`, {set}"), lint, "disassembling peer", listing.clone());
+        for (name, format) in
+            [("`analyze`, the ranking", "human"), ("`analyze --format jsonl`", "jsonl")]
+        {
+            let command = ours(&["analyze", set, "--format", format]);
+            add(&format!("{name}, {set}"), command, "disassembling peer", listing.clone());
+        }
         // Every processor has it and hardly a kernel, so all code is searched to its end.
         let search = ours(&["kernels", set, "--uses", "s_ttracedata"]);
         add(&format!("`kernels --uses`, {set}"), search, "disassembling peer", listing);

@@ -2,8 +2,13 @@
 
 use super::shape::{Form, Kind, Operand, name_of};
 
-pub fn operands(form: &Form) -> String {
-    form.operands.iter().map(operand).collect::<Vec<_>>().join(", ")
+pub fn operands(form: &Form, mnemonic: &str) -> String {
+    let text = form.operands.iter().map(operand).collect::<Vec<_>>().join(", ");
+    // LLVM prints the constant accumulator of gfx11's WMMA as a double, which it is not.
+    match mnemonic.strip_prefix("v_wmma_").and_then(|rest| rest.split('_').next()) {
+        Some(result) => text.replace("|f64", &format!("|{}", result.replace("i32", "b32"))),
+        None => text,
+    }
 }
 
 pub fn modifiers(form: &Form) -> String {

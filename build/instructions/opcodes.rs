@@ -95,7 +95,8 @@ impl Opcodes {
         let plain = entry.rows(usual_lanes).into_iter().find(|row| row.form.name == PLAIN);
         let ShapeRow { id, form, .. } = plain.ok_or("the shape has no row for one of the sets")?;
         let description = *self.description_of.entry(*id).or_insert_with(|| {
-            self.descriptions.index((descriptions::operands(form), descriptions::modifiers(form)))
+            self.descriptions
+                .index((descriptions::operands(form, mnemonic), descriptions::modifiers(form)))
         });
         let behaviour = self.behaviours.of(set, encoding, mnemonic)?;
         let index = self.all.index(Opcode {

@@ -206,6 +206,7 @@ fn lines_of_tools_name_their_gpu() {
         &lspci("Navi 10 XL Upstream Port of PCI Express Switch")[..],
         "AMD Ryzen 9 5950X 16-Core Processor",
         "AMD Ryzen 5 7500F 6-Core Processor",
+        "AMD Ryzen 7 7435HS",
         "AMD Ryzen Threadripper 7960X 24-Cores",
         "build/gfx90a",
     ] {

@@ -94,3 +94,17 @@ fn a_processor_without_a_table_neither_has_nor_lacks_anything() {
     assert_eq!(output["unknown_on"], json!(["gfx1310"]));
     assert_eq!(rows(&output["instructions"], &["processors", "missing_on"]), ["[\"gfx1201\"] []"]);
 }
+
+#[test]
+fn a_constant_accumulator_has_the_type_of_the_result() {
+    for (mnemonic, expected) in [
+        ("v_wmma_f32_16x16x16_f16", "|f32"),
+        ("v_wmma_f16_16x16x16_f16", "|f16"),
+        ("v_wmma_bf16_16x16x16_bf16", "|bf16"),
+        ("v_wmma_i32_16x16x16_iu8", "|b32"),
+    ] {
+        let found = instructions(&format!("{mnemonic} -t gfx1100"));
+        let operands = found[0]["forms"][0]["operands"].as_str().unwrap();
+        assert!(operands.ends_with(expected), "{mnemonic}: {operands}");
+    }
+}
