@@ -66,5 +66,9 @@ function showKernel(kernel) {
   ];
   byId("kernel-name").textContent = short;
   byId("kernel-body").replaceChildren(...parts.filter(Boolean));
-  if (!byId("kernel").open) byId("kernel").showModal();
+  if (!byId("kernel").open) {
+    byId("kernel").showModal();
+    // `autofocus` would also compete with the keyboard while the page loads.
+    byId("close").focus();
+  }
 }
