@@ -236,7 +236,6 @@ fn add_reading_rows(
             &["kernels", "--format", "jsonl", "--kernel", "csrmv*"],
         ),
         ("`inspect --format json`", "rocsparse", &["inspect", "--format", "json"]),
-        ("`analyze`, the ranking", "rocsparse", &["analyze"]),
         ("`lint`", "rocsparse", &["lint"]),
         ("`lint`", "cupy7", &["lint"]),
         ("`lint --baseline`", "rocsparse", &["lint", "--baseline", &baseline]),
