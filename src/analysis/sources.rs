@@ -15,15 +15,8 @@ impl Analyzer<'_> {
         analyses: impl IntoIterator<Item = &'k mut KernelAnalysis>,
     ) -> Result<(), ReadError> {
         let analyses: Vec<_> = analyses.into_iter().collect();
-        let mut indexes: Vec<_> = analyses.iter().flat_map(|it| it.function_indexes()).collect();
-        if indexes.is_empty() {
-            return Ok(());
-        }
-        indexes.sort_unstable();
-        indexes.dedup();
-        let all = self.program.functions();
-        let functions: Vec<_> = indexes.iter().map(|&index| &all[index]).collect();
-        let map = self.program.source_map(&functions)?;
+        let indexes = analyses.iter().flat_map(|it| it.function_indexes());
+        let (all, map) = (self.program.functions(), self.program.source_map_at(indexes)?);
 
         for analysis in analyses {
             let line = |site: &Site, address| map.as_ref()?.at(&all[site.function_index], address);

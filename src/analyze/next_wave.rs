@@ -47,10 +47,15 @@ impl NextWave {
         Some(next)
     }
 
+    /// Whether its AGPRs, in a file of their own, are in the way too.
+    fn has_too_many_agprs(&self, occupancy: &Occupancy) -> bool {
+        occupancy.processor().agprs == Agprs::Separate && occupancy.agprs() > self.vector_registers
+    }
+
     /// `5 waves need at most 96 vector registers and 12 KiB of LDS`.
     fn requirement(&self, occupancy: &Occupancy, step: &Budget) -> String {
         let is_unified = occupancy.processor().agprs == Agprs::Unified && occupancy.agprs() > 0;
-        let has_own_agprs = !is_unified && occupancy.agprs() > self.vector_registers;
+        let has_own_agprs = self.has_too_many_agprs(occupancy);
         let noun = if is_unified { "vector register" } else { "VGPR" };
         let mut limits = vec![count(self.vector_registers, noun)];
         limits.extend(has_own_agprs.then(|| count(self.vector_registers, "AGPR")));
@@ -71,8 +76,7 @@ impl NextWave {
         analysis: &KernelAnalysis,
     ) -> String {
         let most = self.count_excess;
-        let has_own_agprs = occupancy.processor().agprs == Agprs::Separate
-            && occupancy.agprs() > self.vector_registers;
+        let has_own_agprs = self.has_too_many_agprs(occupancy);
         let is_exact = analysis.pressure.as_ref().is_some_and(|pressure| !pressure.lower_bound);
         // The metadata leaves out what callees spill.
         let spills = record.spills_vgprs()

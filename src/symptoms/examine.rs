@@ -57,14 +57,8 @@ pub(crate) fn examine(
 
 /// Gives the spots their source lines, in one pass over the debug information.
 fn locate(program: &Program, spots: Vec<&mut Spot>) -> Result<(), ReadError> {
-    let mut indexes = Vec::from_iter(spots.iter().flat_map(|it| &it.choices).map(|it| it.0));
-    indexes.sort_unstable();
-    indexes.dedup();
-    let functions = Vec::from_iter(indexes.into_iter().map(|index| &program.functions()[index]));
-    if functions.is_empty() {
-        return Ok(());
-    }
-    let Some(map) = program.source_map(&functions)? else { return Ok(()) };
+    let indexes = spots.iter().flat_map(|it| &it.choices).map(|it| it.0);
+    let Some(map) = program.source_map_at(indexes)? else { return Ok(()) };
     for spot in spots {
         let with_source = |&(function, address): &(usize, u64)| {
             Some((address, map.at(&program.functions()[function], address)?))

@@ -10,6 +10,8 @@ mod lines;
 mod unseen;
 mod words;
 
+use std::collections::BTreeSet;
+
 use gimli::{DwarfSections, EndianSlice, LittleEndian, Section, SectionId};
 
 use super::{Function, Program};
@@ -66,7 +68,18 @@ impl Program {
         self.read_sources(functions, true)
     }
 
-    /// The same with only the innermost lines, in less than half the time.
+    /// The same for the functions at these places in [`Self::functions`], which may repeat. For
+    /// none, nothing is read.
+    pub(crate) fn source_map_at(
+        &self,
+        indexes: impl IntoIterator<Item = usize>,
+    ) -> Result<Option<SourceMap>, ReadError> {
+        let indexes = BTreeSet::from_iter(indexes);
+        let functions = Vec::from_iter(indexes.into_iter().map(|index| &self.functions()[index]));
+        if functions.is_empty() { Ok(None) } else { self.source_map(&functions) }
+    }
+
+    /// As [`Self::source_map`], with only the innermost lines, in less than half the time.
     pub(crate) fn line_map(&self, functions: &[&Function]) -> Result<Option<SourceMap>, ReadError> {
         self.read_sources(functions, false)
     }
